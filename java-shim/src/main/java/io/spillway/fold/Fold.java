@@ -1,0 +1,53 @@
+package io.spillway.fold;
+
+/**
+ * A combiner that Rust can run: for each key, {@code acc = start}, then {@code acc = op(acc,
+ * value)} for each value, and one record with the unchanged key and {@code acc}.
+ */
+public final class Fold {
+  /** The ordinals are the wire form; see {@code src/fold.rs}. */
+  public enum Op {
+    /** {@code acc + value}, always from positive zero. */
+    SUM,
+    /** {@code Math.min}. Every integer minimum is this, however it is spelled. */
+    MIN,
+    /** {@code Math.max}. Every integer maximum is this, however it is spelled. */
+    MAX,
+    /** Floating point only: takes the value if {@code value < acc}, so never a NaN. */
+    IF_LESS,
+    IF_LESS_OR_EQUAL,
+    IF_GREATER,
+    IF_GREATER_OR_EQUAL,
+    /** Keeps the first value's bytes. */
+    FIRST
+  }
+
+  /** The ordinals are the wire form; see {@code src/fold.rs}. */
+  public enum Type {
+    INT,
+    LONG,
+    VINT,
+    VLONG,
+    FLOAT,
+    DOUBLE,
+    /** Bytes that are never decoded: the type of every {@link Op#FIRST}. */
+    OPAQUE
+  }
+
+  public final Op op;
+  public final Type type;
+
+  /** An integer, sign-extended, or for both floating-point types the bits of a double. */
+  public final long start;
+
+  public Fold(Op op, Type type, long start) {
+    this.op = op;
+    this.type = type;
+    this.start = start;
+  }
+
+  /** Whether it may be applied at any time, any number of times. */
+  public boolean isExact() {
+    return type != Type.FLOAT && type != Type.DOUBLE;
+  }
+}

@@ -1,0 +1,1 @@
+//! Spillway: the native half of a map output collector for Hadoop MapReduce.
