@@ -50,4 +50,25 @@ public final class Fold {
   public boolean isExact() {
     return type != Type.FLOAT && type != Type.DOUBLE;
   }
+
+  /** For the log, such as "integer sum" or "float maximum from 0.0". */
+  @Override
+  public String toString() {
+    if (op == Op.FIRST) {
+      return "keep one value";
+    }
+    String kind = isExact() ? "integer" : type == Type.FLOAT ? "float" : "double";
+    if (op == Op.SUM) {
+      return kind + " sum";
+    }
+    boolean least = op == Op.MIN || op == Op.IF_LESS || op == Op.IF_LESS_OR_EQUAL;
+    String name = kind + (least ? " minimum" : " maximum");
+    if (isExact()) {
+      long neutral = least ? Long.MAX_VALUE : Long.MIN_VALUE;
+      boolean narrow = type == Type.INT || type == Type.VINT;
+      return start == (narrow ? neutral >> 32 : neutral) ? name : name + " from " + start;
+    }
+    double from = Double.longBitsToDouble(start);
+    return name + " from " + (type == Type.FLOAT ? Float.toString((float) from) : "" + from);
+  }
 }
