@@ -1,0 +1,17 @@
+package io.spillway.testing;
+
+import java.io.IOException;
+
+/** What a mapper emits. Every call of {@link #emit} must give the same records. */
+@FunctionalInterface
+public interface Records {
+  Records NONE = out -> {};
+
+  void emit(Sink out) throws Exception;
+
+  /** Where records go. As in Hadoop, the caller may reuse its objects. */
+  @FunctionalInterface
+  interface Sink {
+    void collect(Object key, Object value, int partition) throws IOException, InterruptedException;
+  }
+}
