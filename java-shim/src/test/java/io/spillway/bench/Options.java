@@ -1,0 +1,170 @@
+package io.spillway.bench;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.FileVisitOption;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.commons.cli.CommandLine;
+import org.apache.commons.cli.DefaultParser;
+import org.apache.commons.cli.HelpFormatter;
+import org.apache.commons.cli.Option;
+import org.apache.commons.cli.ParseException;
+
+/** The command line of {@code scripts/bench}. */
+final class Options {
+  private static final org.apache.commons.cli.Options SYNTAX =
+      new org.apache.commons.cli.Options()
+          .addOption("c", "contestants", true, "some of floor,stock,nativetask,spillway")
+          .addOption("r", "runs", true, "runs of each contestant (3)")
+          .addOption("s", "scale", true, "multiplies the size of each workload (1)")
+          .addOption(
+              Option.builder("D")
+                  .numberOfArgs(2)
+                  .valueSeparator()
+                  .argName("name=value")
+                  .desc("a job setting")
+                  .build())
+          .addOption(null, "jvm", true, "a flag for each task's JVM; may be repeated")
+          .addOption(
+              null,
+              "text",
+              true,
+              "a file for word count; may be repeated (or set SPILLWAY_BENCH_TEXT, with colons between files)")
+          .addOption(
+              null,
+              "nativetask",
+              true,
+              "a folder that has NativeTask's jar and library somewhere inside (or set SPILLWAY_BENCH_NATIVETASK)")
+          .addOption(null, "out", true, "the folder for results (target/bench)")
+          .addOption(null, "no-build", false, "use dist/spillway.jar as it is")
+          .addOption(null, "no-check", false, "do not compare outputs with stock's")
+          .addOption(null, "log", false, "show each task's log")
+          .addOption(null, "command", false, "print each task's command and run nothing")
+          .addOption("l", "list", false, "list the workloads")
+          .addOption("h", "help", false, "show this");
+
+  /** The checkout, which {@code scripts/bench} passes on. */
+  static final Path ROOT = Paths.get(System.getProperty("spillway.root", ""));
+
+  static final Path SCRATCH = ROOT.resolve("target/bench");
+
+  private final CommandLine line;
+  final int runs;
+  final double scale;
+  final Path out;
+  final List<Path> text = new ArrayList<>();
+  final Set<Contestant> contestants = EnumSet.allOf(Contestant.class);
+  final Map<String, String> settings = new LinkedHashMap<>();
+
+  /** Both null without NativeTask. */
+  final Path nativeTaskJar;
+
+  final Path nativeTaskLibrary;
+
+  Options(String[] args) throws ParseException, IOException {
+    line = new DefaultParser().parse(SYNTAX, args);
+    runs = (int) Math.ceil(positive("runs", "3"));
+    scale = positive("scale", "1");
+    out = Paths.get(line.getOptionValue("out", SCRATCH.toString()));
+    line.getOptionProperties("D").forEach((name, value) -> settings.put("" + name, "" + value));
+    for (String name : valuesOr("text", "SPILLWAY_BENCH_TEXT")) {
+      Path file = Paths.get(name).toAbsolutePath();
+      if (!Files.isRegularFile(file) || Files.size(file) == 0) {
+        throw new ParseException("No text in " + file);
+      }
+      text.add(file);
+    }
+    List<String> folder = valuesOr("nativetask", "SPILLWAY_BENCH_NATIVETASK");
+    nativeTaskJar =
+        folder.isEmpty()
+            ? null
+            : find(folder.get(0), "hadoop-mapreduce-client-nativetask-[0-9.]+jar");
+    nativeTaskLibrary = folder.isEmpty() ? null : find(folder.get(0), "libnativetask.so");
+    chooseContestants();
+  }
+
+  private void chooseContestants() throws ParseException {
+    if (!has("contestants")) {
+      contestants.removeIf(each -> each == Contestant.NATIVETASK && nativeTaskJar == null);
+      return;
+    }
+    contestants.clear();
+    for (String name : line.getOptionValue("contestants").split(",", -1)) {
+      try {
+        contestants.add(Contestant.valueOf(name.trim().toUpperCase(Locale.ROOT)));
+      } catch (IllegalArgumentException e) {
+        throw new ParseException(
+            "No contestant '" + name + "': choose from floor, stock, nativetask and spillway");
+      }
+    }
+    if (contestants.contains(Contestant.NATIVETASK) && nativeTaskJar == null) {
+      throw new ParseException("To run NativeTask, give its folder with --nativetask");
+    }
+  }
+
+  boolean has(String option) {
+    return line.hasOption(option);
+  }
+
+  List<String> values(String option) {
+    return has(option) ? Arrays.asList(line.getOptionValues(option)) : new ArrayList<>();
+  }
+
+  List<String> workloads() {
+    return line.getArgList();
+  }
+
+  long scaled(long size) {
+    return Math.max(1, Math.round((double) size * scale));
+  }
+
+  static void printHelp() {
+    new HelpFormatter()
+        .printHelp(
+            100,
+            "scripts/bench [OPTION...] [WORKLOAD...]",
+            "Times one map task under each collector. A WORKLOAD is a name from --list, a pattern"
+                + " such as 'terasort*', or a set: table (the default), untuned, all.",
+            SYNTAX,
+            "");
+  }
+
+  private List<String> valuesOr(String option, String variable) {
+    String fromEnvironment = System.getenv().getOrDefault(variable, "");
+    return has(option) || fromEnvironment.isEmpty()
+        ? values(option)
+        : Arrays.asList(fromEnvironment.split(File.pathSeparator));
+  }
+
+  private double positive(String option, String otherwise) throws ParseException {
+    String value = line.getOptionValue(option, otherwise).trim();
+    if (!value.matches("\\d*\\.?\\d+") || Double.parseDouble(value) == 0) {
+      throw new ParseException("--" + option + " must be a positive number, not '" + value + "'");
+    }
+    return Double.parseDouble(value);
+  }
+
+  private static Path find(String folder, String name) throws IOException, ParseException {
+    if (!Files.isDirectory(Paths.get(folder))) {
+      throw new ParseException("No folder " + folder);
+    }
+    try (Stream<Path> files = Files.walk(Paths.get(folder), FileVisitOption.FOLLOW_LINKS)) {
+      return files
+          .filter(file -> String.valueOf(file.getFileName()).matches(name))
+          .findFirst()
+          .orElseThrow(() -> new ParseException("No file like " + name + " under " + folder))
+          .toAbsolutePath();
+    }
+  }
+}
