@@ -13,6 +13,8 @@
     <junit.version>5.13.4</junit.version>
     <maven.compiler.release>8</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- Test tags to leave out; scripts/test has flags that run them. -->
+    <excludedGroups>large</excludedGroups>
     <!-- Holds linux-ARCH/libspillway.so; scripts/build fills it. -->
     <native.directory>${project.basedir}/../target/native</native.directory>
   </properties>
@@ -196,7 +198,11 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.3</version>
         <configuration>
-          <argLine>-Xmx1g -Xcheck:jni</argLine>
+          <!-- -Xcheck:jni only prints its warnings, so the tests look for them in this log. -->
+          <argLine>
+            -Xmx1g -Xcheck:jni -XX:+UnlockDiagnosticVMOptions -XX:+LogVMOutput
+            "-XX:LogFile=${project.build.directory}/jvm-${surefire.forkNumber}.log"
+          </argLine>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
         </configuration>
       </plugin>
