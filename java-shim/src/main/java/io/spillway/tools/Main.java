@@ -1,0 +1,60 @@
+package io.spillway.tools;
+
+import io.spillway.tools.cli.Arguments;
+import io.spillway.tools.cli.Command;
+import io.spillway.tools.cli.Texts;
+import io.spillway.tools.cli.ToolException;
+import io.spillway.tools.compare.Compare;
+import java.io.PrintStream;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.log4j.Level;
+import org.apache.log4j.LogManager;
+
+/** The entry point of {@code hadoop jar spillway.jar}. */
+public final class Main {
+  private Main() {}
+
+  public static void main(String[] args) {
+    if (!Arrays.asList(args).contains("--verbose")) {
+      // Hadoop logs, with stack traces, the same errors that it throws and the tools report.
+      LogManager.getLoggerRepository().setThreshold(Level.OFF);
+    }
+    System.exit(run(Arrays.asList(args), System.out, System.err));
+  }
+
+  /** Runs the tool that {@code args} names, and returns its exit status. */
+  public static int run(List<String> args, PrintStream out, PrintStream err) {
+    boolean verbose = false;
+    try {
+      if (args.isEmpty() || args.get(0).matches("help|-h|--?help")) {
+        (args.isEmpty() ? err : out).print(Texts.resource(Main.class, "usage.txt"));
+        return args.isEmpty() ? Command.FAILED : Command.OK;
+      }
+      Command command = named(args.get(0));
+      Arguments arguments = new Arguments(args.subList(1, args.size()), command.options());
+      verbose = arguments.has("--verbose");
+      if (arguments.wantsHelp()) {
+        out.print(Texts.resource(Main.class, args.get(0) + ".txt"));
+        out.print(Texts.resource(Main.class, "shared-options.txt"));
+        return Command.OK;
+      }
+      return command.run(arguments, out, err);
+    } catch (Exception | LinkageError e) {
+      err.println("spillway: " + (e instanceof ToolException ? e.getMessage() : Texts.causeOf(e)));
+      if (verbose) {
+        e.printStackTrace(err);
+      }
+      return Command.FAILED;
+    }
+  }
+
+  private static Command named(String name) throws ToolException {
+    switch (name) {
+      case "compare":
+        return new Compare();
+      default:
+        throw new ToolException("no tool named " + name + "; use check, explain or compare");
+    }
+  }
+}

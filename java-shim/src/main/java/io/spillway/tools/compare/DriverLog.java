@@ -1,0 +1,49 @@
+package io.spillway.tools.compare;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
+
+/** The few lines of a driver's output that compare repeats to the user. */
+final class DriverLog {
+  private static final String FALLBACK = "Spillway is using the stock collector: ";
+  private static final int MOST_REASONS = 5;
+  private static final Pattern EXCEPTION =
+      Pattern.compile(
+          "(?:Caused by: |Error: |Exception in thread \"[^\"]*\" )?"
+              + "([\\w$]+\\.[\\w$.]*(?:Exception|Error)(?::.*)?)");
+
+  final Set<String> fallbackReasons = new LinkedHashSet<>();
+  private String lastException;
+  private String lastLine = "it printed nothing";
+
+  DriverLog(Path log) throws IOException {
+    try (BufferedReader lines =
+        new BufferedReader(new InputStreamReader(Files.newInputStream(log), UTF_8))) {
+      for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+        Matcher exception = EXCEPTION.matcher(line);
+        if (exception.matches()) {
+          lastException = exception.group(1);
+        } else if (line.contains(FALLBACK) && fallbackReasons.size() < MOST_REASONS) {
+          fallbackReasons.add(StringUtils.substringAfter(line, FALLBACK));
+        } else if (!StringUtils.isBlank(line)) {
+          lastLine = line.trim();
+        }
+      }
+    }
+  }
+
+  /** The innermost cause of the last stack trace, or else the last words. */
+  String likelyCause() {
+    return StringUtils.abbreviate(lastException != null ? lastException : lastLine, 500);
+  }
+}

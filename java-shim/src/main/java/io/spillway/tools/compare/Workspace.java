@@ -1,0 +1,100 @@
+package io.spillway.tools.compare;
+
+import io.spillway.tools.cli.ToolException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.UUID;
+import org.apache.commons.io.FileUtils;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.permission.FsPermission;
+
+/** Two new folders, for outputs and for logs. Compare moves and deletes nothing outside them. */
+final class Workspace {
+  private static final String PREFIX = "spillway-compare-";
+
+  private final FileSystem fs;
+  private final Path outputs;
+  private final java.nio.file.Path logs;
+
+  /** Makes the folder for outputs inside {@code parent}, or in a default place if that is null. */
+  Workspace(String parent, Configuration conf) throws IOException, ToolException {
+    Path base = parent == null ? defaultParent(conf) : new Path(parent);
+    fs = base.getFileSystem(conf);
+    outputs = fs.makeQualified(new Path(base, PREFIX + UUID.randomUUID()));
+    try {
+      if (!fs.mkdirs(outputs)) {
+        throw new IOException("mkdirs failed");
+      }
+      if (isLocal(fs)) {
+        // The temporary folder is shared, and outputs are the user's data.
+        fs.setPermission(outputs, new FsPermission((short) 0700));
+      }
+    } catch (IOException e) {
+      throw new ToolException(
+          "cannot make a folder in " + base + "; choose another with --work", e);
+    }
+    logs = Files.createTempDirectory(PREFIX + "logs-");
+  }
+
+  private static Path defaultParent(Configuration conf) throws IOException {
+    FileSystem fs = FileSystem.get(conf);
+    return isLocal(fs) ? new Path(System.getProperty("java.io.tmpdir")) : fs.getHomeDirectory();
+  }
+
+  private static boolean isLocal(FileSystem fs) {
+    return "file".equals(fs.getUri().getScheme());
+  }
+
+  RunFolder runFolder(String run) throws IOException {
+    return new RunFolder(Files.createDirectory(logs.resolve(run)));
+  }
+
+  /**
+   * The same for every run, since a job's output may mention its own path. A local one has no
+   * scheme where it can do without, for drivers that hand it to {@code java.io}.
+   */
+  String outputArgument() {
+    Path output = new Path(outputs, "out");
+    boolean plain =
+        isLocal(fs) && "file".equals(FileSystem.getDefaultUri(fs.getConf()).getScheme());
+    return plain ? output.toUri().getPath() : output.toString();
+  }
+
+  /** Moves what the last run wrote out of the next one's way. */
+  void setAside(String run) throws IOException {
+    Path output = new Path(outputs, "out");
+    if (fs.exists(output) && !fs.rename(output, output(run))) {
+      throw new IOException("cannot rename " + output + " to " + output(run));
+    }
+  }
+
+  Path output(String run) {
+    return new Path(outputs, run);
+  }
+
+  void deleteOutput(String run) throws IOException {
+    fs.delete(output(run), true);
+  }
+
+  /** Whether a job's output folder lies in the part that is compared. */
+  boolean holds(String folder) {
+    String root = new Path(outputs, "out").toUri().getPath();
+    return folder != null && (new Path(folder).toUri().getPath() + "/").startsWith(root + "/");
+  }
+
+  void delete() throws IOException {
+    fs.delete(outputs, true);
+    FileUtils.deleteDirectory(logs.toFile());
+  }
+
+  /** Tells the user where everything is, after dropping the outputs' folder if it is empty. */
+  String keep() throws IOException {
+    if (fs.listStatus(outputs).length == 0) {
+      fs.delete(outputs, false);
+      return "Logs are kept in " + logs;
+    }
+    return "Outputs are kept in " + outputs + "\nLogs are kept in " + logs;
+  }
+}
