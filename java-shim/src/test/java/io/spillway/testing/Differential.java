@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.fail;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.zip.CRC32;
 import org.apache.hadoop.io.RawComparator;
 import org.apache.hadoop.mapred.JobConf;
 
@@ -59,6 +60,40 @@ public final class Differential {
   public static void assertSameRecords(
       List<List<RawRecord>> actual, List<List<RawRecord>> expected) {
     assertSameWhenSorted(actual, expected, RawRecord.BY_BYTES);
+  }
+
+  /**
+   * For an output too large to hold: each partition is in order, and a checksum of its records is
+   * that of {@code records}.
+   */
+  public static void assertStreamsAsModel(JobConf conf, MapOutput output, Records records)
+      throws Exception {
+    output.assertFetchable();
+    long[] balance = new long[conf.getNumReduceTasks()];
+    Model.serialize(conf, records, (record, partition) -> balance[partition] += checksum(record));
+    RawComparator<?> comparator = conf.getOutputKeyComparator();
+    for (int i = 0; i < balance.length; i++) {
+      int partition = i;
+      RawRecord[] previous = new RawRecord[1];
+      output.scan(
+          partition,
+          record -> {
+            if (previous[0] != null && previous[0].compareKeys(comparator, record) > 0) {
+              fail("Partition %d is out of order: %s, then %s", partition, previous[0], record);
+            }
+            previous[0] = record;
+            balance[partition] -= checksum(record);
+          });
+    }
+    assertThat(balance).as("checksums of the emitted records, less the output's").containsOnly(0);
+  }
+
+  /** Never zero, so that a lost empty record shows too. */
+  private static long checksum(RawRecord record) {
+    CRC32 crc = new CRC32();
+    crc.update(record.key);
+    crc.update(record.value);
+    return crc.getValue() + 1;
   }
 
   public static void assertSorted(JobConf conf, List<List<RawRecord>> partitions) {

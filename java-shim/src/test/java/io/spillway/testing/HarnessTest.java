@@ -7,7 +7,7 @@ import java.util.Collections;
 import java.util.List;
 import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.Text;
-import org.apache.hadoop.io.compress.DefaultCodec;
+import org.apache.hadoop.io.compress.SnappyCodec;
 import org.apache.hadoop.mapred.JobConf;
 import org.junit.jupiter.api.Test;
 
@@ -24,7 +24,7 @@ class HarnessTest {
 
   @Test
   void readsStocksCompressedAndEncryptedOutput() throws Exception {
-    conf.setMapOutputCompressorClass(DefaultCodec.class);
+    conf.setMapOutputCompressorClass(SnappyCodec.class);
     Confs.encrypt(conf, 128);
     Records records = Samples.words(Samples.SPILLING, 3);
     try (MapRun run = MapRun.stock(conf)) {

@@ -1,6 +1,7 @@
 package io.spillway.testing;
 
 import static java.util.stream.Collectors.toList;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.File;
 import java.io.IOException;
@@ -108,6 +109,22 @@ public final class MapRun implements Records.Sink, AutoCloseable {
     Method getter = Task.class.getDeclaredMethod("getCounters");
     getter.setAccessible(true);
     return (Counters) getter.invoke(fixture.task);
+  }
+
+  /** Whether the task reported progress since the last call, as its heartbeat thread asks. */
+  public boolean takeProgress() throws ReflectiveOperationException {
+    Method reset = Task.TaskReporter.class.getDeclaredMethod("resetProgressFlag");
+    reset.setAccessible(true);
+    return (Boolean) reset.invoke(fixture.reporter);
+  }
+
+  /** Asserts that the task has no file, and no descriptor of a deleted one. */
+  public void assertNothingLeft() {
+    assertThat(files()).isEmpty();
+    for (File folder : localDirs) {
+      assertThat(ThisProcess.openFiles())
+          .noneMatch(file -> file.startsWith(folder.getAbsolutePath()));
+    }
   }
 
   @Override

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.ObjIntConsumer;
 import org.apache.hadoop.io.DataOutputBuffer;
 import org.apache.hadoop.io.serializer.SerializationFactory;
 import org.apache.hadoop.io.serializer.Serializer;
@@ -13,44 +14,49 @@ import org.apache.hadoop.mapred.JobConf;
 public final class Model {
   public final List<List<RawRecord>> partitions = new ArrayList<>();
 
-  private final DataOutputBuffer buffer = new DataOutputBuffer();
-  private long records;
-  private long bytes;
-
   public Model(JobConf conf, Records source) throws Exception {
     for (int i = 0; i < conf.getNumReduceTasks(); i++) {
       partitions.add(new ArrayList<>());
     }
-    Serializer<Object> keys = open(conf, conf.getMapOutputKeyClass());
-    Serializer<Object> values = open(conf, conf.getMapOutputValueClass());
-    source.emit(
-        (key, value, partition) -> {
-          records++;
-          partitions.get(partition).add(new RawRecord(write(keys, key), write(values, value)));
-        });
+    serialize(conf, source, (record, partition) -> partitions.get(partition).add(record));
   }
 
   public long records() {
-    return records;
+    return partitions.stream().mapToLong(List::size).sum();
   }
 
   public long bytes() {
-    return bytes;
+    return partitions.stream()
+        .flatMap(List::stream)
+        .mapToLong(record -> record.key.length + record.value.length)
+        .sum();
+  }
+
+  static void serialize(JobConf conf, Records source, ObjIntConsumer<RawRecord> visitor)
+      throws Exception {
+    DataOutputBuffer buffer = new DataOutputBuffer();
+    Serializer<Object> keys = open(conf, conf.getMapOutputKeyClass(), buffer);
+    Serializer<Object> values = open(conf, conf.getMapOutputValueClass(), buffer);
+    source.emit(
+        (key, value, partition) -> {
+          buffer.reset();
+          keys.serialize(key);
+          int keyEnd = buffer.getLength();
+          values.serialize(value);
+          visitor.accept(
+              new RawRecord(
+                  Arrays.copyOf(buffer.getData(), keyEnd),
+                  Arrays.copyOfRange(buffer.getData(), keyEnd, buffer.getLength())),
+              partition);
+        });
   }
 
   @SuppressWarnings("unchecked")
-  private Serializer<Object> open(JobConf conf, Class<?> type) throws IOException {
+  private static Serializer<Object> open(JobConf conf, Class<?> type, DataOutputBuffer buffer)
+      throws IOException {
     Serializer<Object> serializer =
         new SerializationFactory(conf).getSerializer((Class<Object>) type);
     serializer.open(buffer);
     return serializer;
-  }
-
-  private byte[] write(Serializer<Object> serializer, Object object) throws IOException {
-    serializer.serialize(object);
-    byte[] written = Arrays.copyOf(buffer.getData(), buffer.getLength());
-    bytes += written.length;
-    buffer.reset();
-    return written;
   }
 }

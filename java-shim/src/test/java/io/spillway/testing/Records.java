@@ -9,6 +9,13 @@ public interface Records {
 
   void emit(Sink out) throws Exception;
 
+  default Records then(Records next) {
+    return out -> {
+      emit(out);
+      next.emit(out);
+    };
+  }
+
   /** Where records go. As in Hadoop, the caller may reuse its objects. */
   @FunctionalInterface
   interface Sink {

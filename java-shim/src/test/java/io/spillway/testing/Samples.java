@@ -2,7 +2,9 @@ package io.spillway.testing;
 
 import java.util.Random;
 import java.util.function.Function;
+import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.IntWritable;
+import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.mapred.JobConf;
 
@@ -31,6 +33,24 @@ public final class Samples {
       for (int i = 0; i < count; i++) {
         serial.set(i);
         out.collect(keys.apply(random), serial, random.nextInt(partitions));
+      }
+    };
+  }
+
+  /** A job for {@link #blobs}. */
+  public static JobConf blobJob(int partitions) {
+    return Confs.job(LongWritable.class, BytesWritable.class, partitions);
+  }
+
+  /** Random keys with values that do not compress: many bytes for little work. */
+  public static Records blobs(int count, int valueLength, int partitions) {
+    return out -> {
+      Random random = new Random(count);
+      byte[] pool = bytes(random, valueLength + (1 << 20));
+      BytesWritable value = new BytesWritable();
+      for (int i = 0; i < count; i++) {
+        value.set(pool, random.nextInt(1 << 20), valueLength);
+        out.collect(new LongWritable(random.nextLong()), value, random.nextInt(partitions));
       }
     };
   }

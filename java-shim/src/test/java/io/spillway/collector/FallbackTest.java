@@ -1,0 +1,93 @@
+package io.spillway.collector;
+
+import static io.spillway.testing.Differential.assertMatchesModel;
+import static io.spillway.testing.Differential.assertSameRecords;
+import static io.spillway.testing.Samples.SPILLING;
+import static io.spillway.testing.Samples.wordJob;
+import static io.spillway.testing.Samples.words;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.spillway.testing.ChildJvm;
+import io.spillway.testing.Confs;
+import io.spillway.testing.Fallbacks;
+import io.spillway.testing.MapRun;
+import io.spillway.testing.Model;
+import io.spillway.testing.Outcome;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class FallbackTest {
+  private final JobConf conf = wordJob(2);
+
+  @BeforeEach
+  void useTheDefaultMode() {
+    conf.unset(Confs.MODE);
+  }
+
+  @Test
+  void offUsesStockAndMakesNoCounter() throws Exception {
+    conf.set(Confs.MODE, " Off ");
+    try (MapRun run = MapRun.spillway(conf)) {
+      Outcome outcome = new Outcome(run, words(SPILLING, 2));
+      assertThat(outcome.partitions)
+          .isEqualTo(Outcome.ofStock(conf, words(SPILLING, 2)).partitions);
+      assertThat(run.counters().getGroupNames()).doesNotContain("Spillway");
+    }
+  }
+
+  @ParameterizedTest(name = "attempt {1} of {0}")
+  @CsvSource({"4, 0", "4, 1", "4, 1000", "4, 1001", "4, 2000", "3, 1", "2, 0", "2, 1000", "1, 0"})
+  void earlyAttemptsRunNatively(int maxAttempts, int attempt) throws Exception {
+    conf.setMaxMapAttempts(maxAttempts);
+    assertAttemptIsNative(attempt);
+  }
+
+  @ParameterizedTest(name = "attempt {1} of {0}")
+  @CsvSource({"4, 2", "4, 3", "4, 7", "4, 1002", "3, 2", "2, 1", "2, 1001"})
+  void lateAttemptsUseStock(int maxAttempts, int attempt) throws Exception {
+    conf.setMaxMapAttempts(maxAttempts);
+    Fallbacks.assertUsesStock(conf, attempt, "attempt");
+  }
+
+  @Test
+  void strictModeRunsEveryAttemptNatively() throws Exception {
+    conf.set(Confs.MODE, "strict");
+    assertAttemptIsNative(3);
+  }
+
+  @Test
+  void aContainerWithNoRoomBesideTheHeapUsesStock() throws Exception {
+    conf.setLong(MRJobConfig.MAP_MEMORY_MB, (Runtime.getRuntime().maxMemory() >> 20) + 30);
+    Fallbacks.assertUsesStockUnlessStrict(conf, "container");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1536, 2047, 4096})
+  void stockIsGivenABufferThatItCanStartWith(int megabytes) throws Exception {
+    new ChildJvm()
+        .options("-Xmx200m")
+        .run(
+            () -> {
+              JobConf conf = wordJob(2);
+              conf.unset(Confs.MODE);
+              conf.setInt(MRJobConfig.IO_SORT_MB, megabytes);
+              try (MapRun run = new MapRun(Confs.SPILLWAY, conf, 3, MapRun.newFolder())) {
+                assertSameRecords(
+                    run.finish(words(1000, 2)).read(), new Model(conf, words(1000, 2)).partitions);
+                assertThat(run.log.containing(MRJobConfig.IO_SORT_MB)).isNotEmpty();
+                assertThat(run.fixture.job.getInt(MRJobConfig.IO_SORT_MB, 0)).isEqualTo(megabytes);
+              }
+            });
+  }
+
+  private void assertAttemptIsNative(int attempt) throws Exception {
+    try (MapRun run = new MapRun(Confs.SPILLWAY, conf, attempt, MapRun.newFolder())) {
+      assertMatchesModel(conf, Outcome.ofSpillway(run, words(100, 2)), words(100, 2));
+    }
+  }
+}

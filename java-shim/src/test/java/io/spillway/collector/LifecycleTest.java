@@ -1,0 +1,111 @@
+package io.spillway.collector;
+
+import static io.spillway.testing.Differential.assertAsModel;
+import static io.spillway.testing.Differential.assertMatchesModel;
+import static io.spillway.testing.Differential.assertSameRecords;
+import static io.spillway.testing.Samples.SPILLING;
+import static io.spillway.testing.Samples.numbered;
+import static io.spillway.testing.Samples.wordJob;
+import static io.spillway.testing.Samples.words;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import io.spillway.testing.MapRun;
+import io.spillway.testing.Model;
+import io.spillway.testing.Outcome;
+import io.spillway.testing.Records;
+import java.io.IOException;
+import org.apache.hadoop.io.IntWritable;
+import org.apache.hadoop.io.LongWritable;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.mapred.JobConf;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@Timeout(120)
+class LifecycleTest {
+  private final JobConf conf = wordJob(2);
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 100, SPILLING})
+  void flushAndCloseMayBeRepeated(int count) throws Exception {
+    try (MapRun run = MapRun.spillway(conf)) {
+      words(count, 2).emit(run);
+      run.collector.flush();
+      run.collector.flush();
+      run.collector.close();
+      assertMatchesModel(conf, Outcome.ofSpillway(run, Records.NONE), words(count, 2));
+      assertThat(run.log.containing("Spillway summary: ")).hasSize(1);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 100, SPILLING})
+  void closeWithoutFlushLeavesNothing(int count) throws Exception {
+    try (MapRun run = MapRun.spillway(conf)) {
+      words(count, 2).emit(run);
+      run.collector.close();
+      run.assertNothingLeft();
+    }
+  }
+
+  @Test
+  void flushAfterAnAbandoningCloseWritesNoPartialOutput() throws Exception {
+    try (MapRun run = MapRun.spillway(conf)) {
+      words(SPILLING, 2).emit(run);
+      run.collector.close();
+      Throwable refusal = catchThrowable(run.collector::flush);
+      assertThat(refusal == null || refusal instanceof IOException).as("%s", refusal).isTrue();
+      run.assertNothingLeft();
+    }
+  }
+
+  @Test
+  void collectAfterFlushOrCloseIsRefused() throws Exception {
+    try (MapRun run = MapRun.spillway(conf)) {
+      words(100, 2).emit(run);
+      run.collector.flush();
+      assertThatThrownBy(() -> words(1, 2).emit(run)).isInstanceOf(IOException.class);
+      run.collector.close();
+      assertThatThrownBy(() -> words(1, 2).emit(run)).isInstanceOf(IOException.class);
+      assertSameRecords(run.output().read(), new Model(conf, words(100, 2)).partitions);
+    }
+  }
+
+  @Test
+  void aRefusedRecordIsNamedAndHarmsNoOther() throws Exception {
+    Records records = words(1000, 2);
+    try (MapRun run = MapRun.spillway(conf)) {
+      records.emit(run);
+      assertRefused(run, new LongWritable(), new IntWritable(), 0, "key", "Text", "LongWritable");
+      assertRefused(run, new Text() {}, new IntWritable(), 0, "key", "LifecycleTest$");
+      assertRefused(run, new Text(), new Text(), 0, "value", "IntWritable", "Text");
+      assertRefused(run, new Text(), new IntWritable(), -1, "partition", "-1");
+      assertRefused(run, new Text(), new IntWritable(), 2, "partition", "2");
+      assertThatThrownBy(() -> run.collect(null, new IntWritable(), 0))
+          .isInstanceOf(NullPointerException.class);
+      assertThatThrownBy(() -> run.collect(new Text(), null, 0))
+          .isInstanceOf(NullPointerException.class);
+      assertMatchesModel(conf, Outcome.ofSpillway(run, records), records.then(records));
+    }
+  }
+
+  @Test
+  void theLogHasOnePlanOneSummaryAndNoRecordContents() throws Exception {
+    Outcome outcome =
+        assertAsModel(conf, numbered(SPILLING, 2, random -> new Text("secret" + random.nextInt())));
+    assertThat(outcome.log.containing("Spillway plan: ")).hasSize(1);
+    assertThat(outcome.log.containing("Spillway summary: ")).hasSize(1);
+    assertThat(outcome.log.containing("secret")).isEmpty();
+  }
+
+  private static void assertRefused(
+      MapRun run, Object key, Object value, int partition, String... mentions) {
+    assertThatThrownBy(() -> run.collect(key, value, partition))
+        .isInstanceOf(IOException.class)
+        .hasMessageContainingAll(mentions);
+  }
+}

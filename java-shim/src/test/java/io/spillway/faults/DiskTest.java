@@ -1,0 +1,128 @@
+package io.spillway.faults;
+
+import static io.spillway.testing.Differential.assertAsModel;
+import static io.spillway.testing.Differential.assertMatchesModel;
+import static io.spillway.testing.Differential.assertStreamsAsModel;
+import static io.spillway.testing.Samples.SPILLING;
+import static io.spillway.testing.Samples.blobJob;
+import static io.spillway.testing.Samples.blobs;
+import static io.spillway.testing.Samples.wordJob;
+import static io.spillway.testing.Samples.words;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.spillway.testing.ChildJvm;
+import io.spillway.testing.Confs;
+import io.spillway.testing.MapRun;
+import io.spillway.testing.Outcome;
+import io.spillway.testing.Records;
+import io.spillway.testing.ThisProcess;
+import java.io.File;
+import java.io.IOException;
+import java.util.stream.Stream;
+import org.apache.hadoop.io.compress.SnappyCodec;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Full disks, and the limits that ulimit sets. */
+class DiskTest {
+  /** Three small disks, the first full. */
+  private static final String MOUNT_DISKS =
+      "for disk in a b c; do mkdir $disk && mount -t tmpfs -o size=16m none $disk; done"
+          + " && head -c 16m /dev/zero > a/filler";
+
+  @Test
+  void aFullFolderIsPassedOverUntilAllAreFull() throws Exception {
+    new ChildJvm()
+        .afterMounting(MOUNT_DISKS)
+        .run(
+            () -> {
+              try (MapRun run = onThreeDisks()) {
+                Records records = blobs(6000, 1000, 2);
+                assertMatchesModel(blobJob(2), Outcome.ofSpillway(run, records), records);
+              }
+              try (MapRun run = onThreeDisks()) {
+                assertThatThrownBy(() -> run.finish(blobs(60_000, 1000, 2)))
+                    .isInstanceOf(IOException.class)
+                    .hasMessageContaining("output/spill");
+                run.collector.close();
+                run.assertNothingLeft();
+              }
+            });
+  }
+
+  @Test
+  void aFailedWriteGivesThePathAndTheCause() throws Exception {
+    new ChildJvm()
+        .after("ulimit -f 8192")
+        .run(
+            () -> {
+              Records records = blobs(40_000, 1000, 2);
+              JobConf conf = blobJob(2);
+              assertWriteFails(conf, records, "file.out");
+              assertWriteFails(conf, blobs(1, 9 << 20, 2), "output/");
+              conf.setInt(MRJobConfig.IO_SORT_MB, 30);
+              assertWriteFails(conf, records, "spill");
+              conf.setInt(MRJobConfig.IO_SORT_MB, 1);
+              conf.setMapOutputCompressorClass(SnappyCodec.class);
+              assertWriteFails(conf, records, "file.out");
+            });
+  }
+
+  @Test
+  void thousandsOfSpillsNeedFewDescriptors() throws Exception {
+    // Each jar on the class path takes a descriptor too, so the limit counts from what is open.
+    new ChildJvm()
+        .options("-Xmx200m")
+        .run(
+            () -> {
+              JobConf conf = blobJob(3);
+              assertAsModel(conf, blobs(10, 10, 3));
+              limitDescriptorsTo(ThisProcess.openFiles().size() + 60);
+              Records records = blobs(4200, 200_000, 3);
+              try (MapRun run = MapRun.spillway(conf)) {
+                records.emit(run);
+                assertThat(run.spillFiles().size()).isGreaterThan(2000);
+                assertStreamsAsModel(conf, run.finish(Records.NONE), records);
+                assertThat(run.spillFiles()).isEmpty();
+              }
+            });
+  }
+
+  @Test
+  void aLocalFolderMayHaveAnyName(@TempDir File folder) throws Exception {
+    File odd = new File(folder, "two words+$x");
+    try (MapRun run = new MapRun(Confs.SPILLWAY, wordJob(2), 0, odd)) {
+      words(SPILLING, 2).emit(run);
+      run.collector.flush();
+      assertThat(run.files()).extracting(File::getName).containsOnly("file.out", "file.out.index");
+    }
+  }
+
+  private static MapRun onThreeDisks() throws Exception {
+    File[] folders =
+        Stream.of("a", "b", "c")
+            .map(disk -> new File(disk, "local").getAbsoluteFile())
+            .toArray(File[]::new);
+    return new MapRun(Confs.SPILLWAY, blobJob(2), 0, folders);
+  }
+
+  private static void assertWriteFails(JobConf conf, Records records, String file)
+      throws Exception {
+    try (MapRun run = MapRun.spillway(conf)) {
+      assertThatThrownBy(() -> run.finish(records))
+          .isInstanceOf(IOException.class)
+          .hasMessageContainingAll(file, "File too large");
+      run.collector.close();
+      run.assertNothingLeft();
+    }
+  }
+
+  private static void limitDescriptorsTo(int count) throws Exception {
+    String pid = new File("/proc/self").getCanonicalFile().getName();
+    assertThat(new ProcessBuilder("prlimit", "--pid", pid, "--nofile=" + count).start().waitFor())
+        .isZero();
+  }
+}
