@@ -61,7 +61,8 @@ class UserCodeFailureTest {
   @ParameterizedTest
   @ValueSource(ints = {100, SPILLING})
   void aComparatorThrowsAtOnce(int count) throws Exception {
-    ScriptedComparator.install(conf, (a, b) -> raise(new IllegalStateException(MESSAGE)));
+    ScriptedComparator.install(
+        conf, Comparator.comparingInt(key -> raise(new IllegalStateException(MESSAGE))));
     assertFailsCleanly(words(count, 2));
   }
 

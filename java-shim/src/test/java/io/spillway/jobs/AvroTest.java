@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Avro brings its own serialization, and a comparator that reads its order from a schema. */
+@SuppressWarnings("SameNameButDifferent") // Mapper and Reducer each have a Context.
 class AvroTest {
   private static final Schema KEY =
       SchemaBuilder.record("Key")

@@ -12,6 +12,7 @@ import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -19,6 +20,7 @@ import org.apache.commons.io.FileUtils;
 import org.apache.hadoop.examples.Grep;
 import org.apache.hadoop.examples.Join;
 import org.apache.hadoop.examples.SecondarySort;
+import org.apache.hadoop.examples.SecondarySort.IntPair;
 import org.apache.hadoop.examples.WordCount;
 import org.apache.hadoop.examples.terasort.TeraGen;
 import org.apache.hadoop.examples.terasort.TeraSort;
@@ -31,6 +33,7 @@ import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.MapOutputCollector;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.Reducer;
 import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
 import org.apache.hadoop.mapreduce.lib.input.KeyValueTextInputFormat;
 import org.apache.hadoop.mapreduce.lib.map.MultithreadedMapper;
@@ -40,6 +43,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Hadoop's examples. Those whose {@code main} ends the JVM are put together from their classes. */
+@SuppressWarnings("SameNameButDifferent") // Reducer and MapOutputCollector each have a Context.
 class ExamplesTest {
   private final File folder;
   private final LocalJobs jobs;
@@ -131,18 +135,34 @@ class ExamplesTest {
         .isIn(validate(jobs.input));
   }
 
+  /** Keeps a group's first two records, which are its smallest only if the group is in order. */
+  public static final class SmallestTwo
+      extends Reducer<IntPair, IntWritable, IntPair, IntWritable> {
+    @Override
+    protected void reduce(IntPair key, Iterable<IntWritable> values, Context context)
+        throws IOException, InterruptedException {
+      Iterator<IntWritable> ascending = values.iterator();
+      for (int i = 0; i < 2 && ascending.hasNext(); i++) {
+        context.write(key, ascending.next());
+      }
+    }
+  }
+
   @Test
   void secondarySort() throws Exception {
-    jobs.writeInput(40_000, random -> (random.nextInt(2000) - 1000) + " " + random.nextInt());
+    writePairs();
+    jobs.assertAsStock((conf, output) -> jobs.complete(secondarySortJob(conf), output));
+  }
+
+  @Test
+  void secondarySortWithACombinerGroupingComparator() throws Exception {
+    writePairs();
     jobs.assertAsStock(
         (conf, output) -> {
-          Job job = Job.getInstance(conf);
-          job.setMapperClass(SecondarySort.MapClass.class);
-          job.setReducerClass(SecondarySort.Reduce.class);
-          job.setPartitionerClass(SecondarySort.FirstPartitioner.class);
-          job.setGroupingComparatorClass(SecondarySort.FirstGroupingComparator.class);
-          job.setMapOutputKeyClass(SecondarySort.IntPair.class);
-          job.setMapOutputValueClass(IntWritable.class);
+          conf.setInt(MRJobConfig.MAP_COMBINE_MIN_SPILLS, 1);
+          Job job = secondarySortJob(conf);
+          job.setCombinerClass(SmallestTwo.class);
+          job.setCombinerKeyGroupingComparatorClass(SecondarySort.FirstGroupingComparator.class);
           jobs.complete(job, output);
         });
   }
@@ -192,6 +212,21 @@ class ExamplesTest {
                 jobs.input + "/2",
                 jobs.input + "/3",
                 output));
+  }
+
+  private void writePairs() throws IOException {
+    jobs.writeInput(40_000, random -> (random.nextInt(2000) - 1000) + " " + random.nextInt());
+  }
+
+  private static Job secondarySortJob(JobConf conf) throws IOException {
+    Job job = Job.getInstance(conf);
+    job.setMapperClass(SecondarySort.MapClass.class);
+    job.setReducerClass(SecondarySort.Reduce.class);
+    job.setPartitionerClass(SecondarySort.FirstPartitioner.class);
+    job.setGroupingComparatorClass(SecondarySort.FirstGroupingComparator.class);
+    job.setMapOutputKeyClass(IntPair.class);
+    job.setMapOutputValueClass(IntWritable.class);
+    return job;
   }
 
   private void writeText() throws IOException {

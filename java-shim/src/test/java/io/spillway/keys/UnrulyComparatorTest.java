@@ -35,6 +35,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(120)
+@SuppressWarnings("UnusedVariable") // These comparators ignore their keys on purpose.
 class UnrulyComparatorTest {
   private final JobConf conf = wordJob(2);
 
