@@ -32,7 +32,7 @@ public final class Source {
   /** Set by {@link #compile}. */
   public Class<?> compiled;
 
-  final Numeric numeric;
+  public final Numeric numeric;
   private final String code;
 
   /** {@code code} is the body of reduce, after the class's other members and "|||", if any. */
