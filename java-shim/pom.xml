@@ -10,6 +10,8 @@
 
   <properties>
     <hadoop.version>3.4.2</hadoop.version>
+    <!-- Streaming and the examples are jobs, so they stay the same when Hadoop is varied. -->
+    <hadoop.jobs.version>3.4.2</hadoop.jobs.version>
     <junit.version>5.13.4</junit.version>
     <maven.compiler.release>8</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
@@ -68,10 +70,11 @@
       <version>${junit.version}</version>
       <scope>test</scope>
     </dependency>
+    <!-- For Hadoop's mini-cluster and its own tests. -->
     <dependency>
-      <groupId>org.junit.vintage</groupId>
-      <artifactId>junit-vintage-engine</artifactId>
-      <version>${junit.version}</version>
+      <groupId>junit</groupId>
+      <artifactId>junit</artifactId>
+      <version>4.13.2</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -89,13 +92,13 @@
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-streaming</artifactId>
-      <version>${hadoop.version}</version>
+      <version>${hadoop.jobs.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-mapreduce-examples</artifactId>
-      <version>${hadoop.version}</version>
+      <version>${hadoop.jobs.version}</version>
       <scope>test</scope>
     </dependency>
     <!-- Hadoop's mini-cluster and its own tests need it; ours use no mocks. -->
@@ -271,6 +274,13 @@
   </build>
 
   <profiles>
+    <!-- The tests that scripts/test repeats on other versions of Hadoop and Java. -->
+    <profile>
+      <id>matrix</id>
+      <properties>
+        <excludedGroups>large,cluster,hadoop</excludedGroups>
+      </properties>
+    </profile>
     <profile>
       <id>lint</id>
       <build>

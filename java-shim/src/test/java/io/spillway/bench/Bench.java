@@ -17,6 +17,8 @@ import java.util.Map;
 import java.util.Properties;
 import org.apache.commons.cli.ParseException;
 import org.apache.commons.io.FilenameUtils;
+import org.apache.log4j.Level;
+import org.apache.log4j.Logger;
 
 /** {@code scripts/bench}: runs the contestants in turn on each workload and reports medians. */
 public final class Bench {
@@ -31,12 +33,16 @@ public final class Bench {
     launcher = new TaskLauncher(options, text);
   }
 
-  public static void main(String[] args) throws IOException, InterruptedException {
+  public static void main(String[] args) throws InterruptedException {
+    Logger.getRootLogger().setLevel(Level.ERROR);
     try {
       System.exit(run(new Options(args)) ? 0 : 1);
     } catch (ParseException e) {
       System.err.println("bench: " + e.getMessage());
       System.exit(2);
+    } catch (IOException e) {
+      System.err.println("bench: " + e);
+      System.exit(1);
     }
   }
 
@@ -48,6 +54,10 @@ public final class Bench {
     }
     if (options.has("list")) {
       Workloads.bySet().forEach(Bench::list);
+      return true;
+    }
+    if (options.has("jobs")) {
+      JobBench.run(options);
       return true;
     }
     Map<String, List<Workload>> sets = choose(options.workloads());

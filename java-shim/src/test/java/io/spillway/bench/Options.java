@@ -51,6 +51,11 @@ final class Options {
           .addOption(null, "no-check", false, "do not compare outputs with stock's")
           .addOption(null, "log", false, "show each task's log")
           .addOption(null, "command", false, "print each task's command and run nothing")
+          .addOption(
+              null,
+              "jobs",
+              false,
+              "time whole jobs (wordcount, terasort) on a YARN cluster on loopback, under stock and Spillway")
           .addOption("l", "list", false, "list the workloads")
           .addOption("h", "help", false, "show this");
 

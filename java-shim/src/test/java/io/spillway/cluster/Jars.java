@@ -1,0 +1,63 @@
+package io.spillway.cluster;
+
+import static java.util.stream.Collectors.toList;
+
+import java.io.File;
+import java.io.IOException;
+import java.net.URISyntaxException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.util.Arrays;
+import java.util.List;
+import java.util.jar.Attributes;
+import java.util.jar.JarEntry;
+import java.util.jar.JarOutputStream;
+import java.util.jar.Manifest;
+
+/** Finds and makes the jars that other JVMs need. */
+public final class Jars {
+  private Jars() {}
+
+  /** The jar as users get it. */
+  public static Path spillway() throws IOException {
+    Path jar = Paths.get(System.getProperty("spillway.root", ".."), "dist/spillway.jar");
+    if (!Files.exists(jar)) {
+      throw new IOException("There is no " + jar + ": run scripts/build");
+    }
+    return jar.toRealPath();
+  }
+
+  /** The jar or folder that a class came from. */
+  public static Path location(Class<?> type) throws IOException {
+    try {
+      return Paths.get(type.getProtectionDomain().getCodeSource().getLocation().toURI());
+    } catch (URISyntaxException e) {
+      throw new IOException(e);
+    }
+  }
+
+  /** This JVM's libraries: Hadoop's and the tests', without the project's own classes. */
+  static List<String> onClassPath() {
+    return Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
+        .filter(entry -> entry.endsWith(".jar"))
+        .collect(toList());
+  }
+
+  /** Writes a jar of one class and the classes inside it. */
+  static Path write(Path jar, Manifest manifest, Class<?> type) throws IOException {
+    manifest.getMainAttributes().put(Attributes.Name.MANIFEST_VERSION, "1.0");
+    Path classes = location(type);
+    Path folder = classes.resolve(type.getPackage().getName().replace('.', '/'));
+    try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar), manifest);
+        DirectoryStream<Path> files =
+            Files.newDirectoryStream(folder, type.getSimpleName() + "{,$*}.class")) {
+      for (Path file : files) {
+        out.putNextEntry(new JarEntry(classes.relativize(file).toString()));
+        Files.copy(file, out);
+      }
+    }
+    return jar;
+  }
+}
