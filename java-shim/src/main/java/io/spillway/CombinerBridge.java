@@ -1,0 +1,89 @@
+package io.spillway;
+
+import io.spillway.plan.RecordTypes;
+import java.io.IOException;
+import org.apache.hadoop.mapred.Counters.Counter;
+import org.apache.hadoop.mapred.MapOutputCollector;
+import org.apache.hadoop.mapred.OutputCollector;
+import org.apache.hadoop.mapred.Task.CombinerRunner;
+import org.apache.hadoop.mapred.Task.TaskReporter;
+import org.apache.hadoop.mapreduce.TaskCounter;
+
+/** Runs the job's combiner through Hadoop's {@code CombinerRunner}, between two native streams. */
+final class CombinerBridge {
+  private final CombinerRunner<Object, Object> runner;
+  private final Counter outputRecords;
+  private final RecordTypes types;
+  private final CombinerInput input = new CombinerInput();
+  private final Batch batch;
+
+  CombinerBridge(MapOutputCollector.Context context, RecordTypes types, int batchBytes)
+      throws IOException, ClassNotFoundException {
+    TaskReporter reporter = context.getReporter();
+    runner =
+        CombinerRunner.create(
+            context.getJobConf(),
+            context.getMapTask().getTaskID(),
+            reporter.getCounter(TaskCounter.COMBINE_INPUT_RECORDS),
+            reporter,
+            null);
+    outputRecords = reporter.getCounter(TaskCounter.COMBINE_OUTPUT_RECORDS);
+    this.types = types;
+    batch = new Batch(types, batchBytes);
+  }
+
+  /** The channel is valid only during this call, whatever threads the combiner leaves behind. */
+  void combine(long channel) throws IOException, InterruptedException, ClassNotFoundException {
+    Output output = new Output(channel);
+    input.open(channel);
+    try {
+      runner.combine(input, output);
+      output.push();
+    } finally {
+      input.open(0);
+      output.end();
+    }
+  }
+
+  /** Streaming's combiner emits from a thread of its own. */
+  private final class Output implements OutputCollector<Object, Object> {
+    private long channel;
+
+    Output(long channel) {
+      this.channel = channel;
+    }
+
+    @Override
+    public synchronized void collect(Object key, Object value) throws IOException {
+      if (channel == 0) {
+        throw new IOException("The combiner emitted a record after it had returned");
+      }
+      outputRecords.increment(1);
+      requireClass("key", key, types.keyClass);
+      requireClass("value", value, types.valueClass);
+      batch.add(key, value, 0);
+      if (batch.isFull()) {
+        push();
+      }
+    }
+
+    synchronized void push() throws IOException {
+      try {
+        Native.push(channel, batch.bytes, batch.frames, batch.count);
+      } finally {
+        batch.clear();
+      }
+    }
+
+    synchronized void end() {
+      channel = 0;
+      batch.clear();
+    }
+  }
+
+  private static void requireClass(String part, Object object, Class<?> type) throws IOException {
+    if (object.getClass() != type) {
+      throw new IOException("wrong " + part + " class: " + object.getClass() + " is not " + type);
+    }
+  }
+}

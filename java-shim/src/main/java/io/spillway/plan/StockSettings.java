@@ -1,0 +1,63 @@
+package io.spillway.plan;
+
+import java.io.IOException;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+
+/** The settings by which the stock collector spills, checked as it checks them. */
+public final class StockSettings {
+  public static final int MAX_SORT_MB = 2047;
+
+  /** Not a constant in every Hadoop that we support. */
+  private static final String SPILL_LIMIT = "mapreduce.task.spill.files.count.limit";
+
+  public final long buffer;
+  public final long softLimit;
+  public final int minSpillsForCombine;
+
+  /** -1 for no limit. */
+  public final int maxSpills;
+
+  StockSettings(JobConf job) throws IOException {
+    buffer = (long) sortMb(job) << 20;
+    minSpillsForCombine = getInt(job, MRJobConfig.MAP_COMBINE_MIN_SPILLS, 3, Integer.MIN_VALUE);
+    maxSpills = getInt(job, SPILL_LIMIT, -1, -1);
+    float percent;
+    try {
+      percent = job.getFloat(MRJobConfig.MAP_SORT_SPILL_PERCENT, 0.8f);
+    } catch (NumberFormatException e) {
+      percent = Float.NaN;
+    }
+    if (!(percent > 0 && percent <= 1)) {
+      throw invalid(job, MRJobConfig.MAP_SORT_SPILL_PERCENT, "a number above 0 and at most 1");
+    }
+    softLimit = (long) (buffer * percent);
+  }
+
+  public static int sortMb(JobConf job) throws IOException {
+    return getInt(job, MRJobConfig.IO_SORT_MB, MRJobConfig.DEFAULT_IO_SORT_MB, 1);
+  }
+
+  /** Stock's buffer is one array, and some garbage collectors can give it only 2/3 of the heap. */
+  public static int largestSortMb(TaskJvm jvm) {
+    return (int) Math.min(MAX_SORT_MB, (jvm.heap >> 20) * 5 / 8);
+  }
+
+  private static int getInt(JobConf job, String name, int fallback, int least) throws IOException {
+    int value;
+    try {
+      value = job.getInt(name, fallback);
+    } catch (NumberFormatException e) {
+      throw invalid(job, name, "a whole number");
+    }
+    if (value < least) {
+      throw invalid(job, name, "a whole number of at least " + least);
+    }
+    return value;
+  }
+
+  private static IOException invalid(JobConf job, String name, String expected) {
+    return new IOException(
+        "Invalid \"" + name + "\": " + Settings.quote(job.getTrimmed(name)) + "; use " + expected);
+  }
+}

@@ -1,0 +1,85 @@
+//! The files that a task writes.
+
+use std::fs::{self, File, OpenOptions, Permissions};
+use std::io::{BufWriter, Write};
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::path::PathBuf;
+
+use crate::cipher::Cipher;
+use crate::error::{Error, Result};
+
+/// A file that is deleted with this value, unless it is kept.
+pub struct TaskFile {
+    pub path: PathBuf,
+    kept: bool,
+}
+
+impl TaskFile {
+    /// The file gets exactly `mode`, whatever the process's umask is, as Hadoop's files do.
+    pub fn create(path: PathBuf, mode: u32) -> Result<(Self, FileWriter)> {
+        let mut options = OpenOptions::new();
+        let file = options.write(true).create(true).truncate(true).mode(mode).open(&path);
+        let file = file.map_err(Error::io("create", &path))?;
+        let created = Self { path: path.clone(), kept: false };
+        file.set_permissions(Permissions::from_mode(mode))
+            .map_err(Error::io("set the mode of", &path))?;
+        Ok((
+            created,
+            FileWriter {
+                file: BufWriter::with_capacity(32 << 10, file),
+                path,
+                position: 0,
+                cipher: None,
+            },
+        ))
+    }
+
+    pub fn size(&self) -> Result<u64> {
+        Ok(fs::metadata(&self.path).map_err(Error::io("find", &self.path))?.len())
+    }
+
+    pub fn keep(mut self) {
+        self.kept = true;
+    }
+}
+
+impl Drop for TaskFile {
+    fn drop(&mut self) {
+        if !self.kept {
+            // Hadoop removes the task's folders in the end, so a failure here loses nothing.
+            fs::remove_file(&self.path).ok();
+        }
+    }
+}
+
+pub struct FileWriter {
+    file: BufWriter<File>,
+    path: PathBuf,
+    pub position: u64,
+    pub cipher: Option<Cipher>,
+}
+
+impl FileWriter {
+    /// Encrypts `bytes` in place if there is a cipher.
+    pub fn write(&mut self, bytes: &mut [u8]) -> Result<()> {
+        if let Some(cipher) = &mut self.cipher {
+            cipher.apply(bytes);
+        }
+        self.position += bytes.len() as u64;
+        self.file.write_all(bytes).map_err(Error::io("write", &self.path))
+    }
+
+    pub fn flush(&mut self) -> Result<()> {
+        self.file.flush().map_err(Error::io("write", &self.path))
+    }
+}
+
+/// How many more files this process may open.
+pub fn free_descriptors() -> usize {
+    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
+    // SAFETY: the pointer is to a live `rlimit`, which is all that the call writes. std does not
+    // expose it.
+    unsafe { libc::getrlimit(libc::RLIMIT_NOFILE, &mut limit) };
+    let open = fs::read_dir("/proc/self/fd").map_or(0, Iterator::count);
+    (limit.rlim_cur as usize).saturating_sub(open)
+}

@@ -1,0 +1,153 @@
+//! The IFile record, in which buffers, spills and the output all hold data: the key's length and
+//! the value's as vints, then the key and the value.
+
+use crate::vint;
+
+/// Both lengths fit a Java `int`.
+pub const MAX_HEADER: usize = 10;
+
+/// Bytes kept after the end of every buffer of records, so that short keys and records can be
+/// moved as whole words.
+pub const PADDING: usize = 32;
+
+/// Ends each segment of the output.
+pub const END_OF_SEGMENT: [u8; 2] = [0xff, 0xff];
+
+/// Where a record's parts end, counted from its start.
+#[derive(Clone, Copy, Default)]
+pub struct Shape {
+    pub key_start: usize,
+    pub key_end: usize,
+    pub end: usize,
+}
+
+impl Shape {
+    /// `None` if `bytes` ends within the header, or if a length is not one.
+    #[inline]
+    pub fn read(bytes: &[u8]) -> Option<Self> {
+        match *bytes {
+            [key_len, value_len, ..] if key_len | value_len < 0x80 => {
+                Some(Self::new(2, key_len.into(), value_len.into()))
+            }
+            _ => Self::read_long(bytes),
+        }
+    }
+
+    fn read_long(bytes: &[u8]) -> Option<Self> {
+        let length = |value: i64| usize::try_from(i32::try_from(value).ok()?).ok();
+        let (key_len, first) = vint::read(bytes)?;
+        let (value_len, second) = vint::read(&bytes[first..])?;
+        Some(Self::new(first + second, length(key_len)?, length(value_len)?))
+    }
+
+    /// Writes the header to the start of `out`.
+    #[inline]
+    pub fn write(out: &mut [u8], key_len: usize, value_len: usize) -> Self {
+        let first = vint::write(out, key_len as i64);
+        let second = vint::write(&mut out[first..], value_len as i64);
+        Self::new(first + second, key_len, value_len)
+    }
+
+    #[inline]
+    fn new(key_start: usize, key_len: usize, value_len: usize) -> Self {
+        Self { key_start, key_end: key_start + key_len, end: key_start + key_len + value_len }
+    }
+
+    #[inline]
+    pub fn key(self, record: &[u8]) -> Padded<'_> {
+        Padded::new(&record[self.key_start..], self.key_end - self.key_start)
+    }
+
+    #[inline]
+    pub fn value(self, record: &[u8]) -> Padded<'_> {
+        Padded::new(&record[self.key_end..], self.end - self.key_end)
+    }
+}
+
+/// Writes a whole record to the start of `out` and returns its length.
+#[inline]
+pub fn write(out: &mut [u8], key: Padded, value: Padded) -> usize {
+    let shape = Shape::write(out, key.len(), value.len());
+    key.copy_to(&mut out[shape.key_start..]);
+    value.copy_to(&mut out[shape.key_end..]);
+    shape.end
+}
+
+/// Some bytes together with whatever follows them. Keys and records are mostly short and of
+/// unpredictable length, and handling a fixed width instead avoids a branch on that length.
+#[derive(Clone, Copy)]
+pub struct Padded<'a> {
+    bytes: &'a [u8],
+    len: usize,
+}
+
+impl<'a> Padded<'a> {
+    #[inline]
+    pub fn new(bytes: &'a [u8], len: usize) -> Self {
+        Self { bytes, len }
+    }
+
+    #[inline]
+    pub fn len(self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self.len == 0
+    }
+
+    #[inline]
+    pub fn get(self) -> &'a [u8] {
+        &self.bytes[..self.len]
+    }
+
+    #[inline]
+    pub fn skip(self, count: usize) -> Self {
+        let count = count.min(self.len);
+        Self::new(&self.bytes[count..], self.len - count)
+    }
+
+    #[inline]
+    pub fn first(self, count: usize) -> Self {
+        Self::new(self.bytes, count.min(self.len))
+    }
+
+    /// The first 16 bytes as a big-endian number, filled up with zeros.
+    #[inline]
+    pub fn head(self) -> u128 {
+        const MASKS: [u128; 17] = {
+            let mut masks = [u128::MAX; 17];
+            let mut len = 0;
+            while len < 16 {
+                masks[len] = !(u128::MAX >> (8 * len));
+                len += 1;
+            }
+            masks
+        };
+        let word = self.bytes.first_chunk().copied().unwrap_or_else(|| self.unpadded_head());
+        u128::from_be_bytes(word) & MASKS[self.len.min(16)]
+    }
+
+    #[cold]
+    fn unpadded_head(self) -> [u8; 16] {
+        let mut word = [0; 16];
+        word[..self.bytes.len()].copy_from_slice(self.bytes);
+        word
+    }
+
+    #[inline]
+    pub fn equals(self, other: Padded) -> bool {
+        self.len == other.len
+            && if self.len <= 16 { self.head() == other.head() } else { self.get() == other.get() }
+    }
+
+    /// Copies to the start of `out`, and may overwrite up to [`PADDING`] bytes of it.
+    #[inline]
+    pub fn copy_to(self, out: &mut [u8]) {
+        match (self.bytes.first_chunk::<PADDING>(), out.first_chunk_mut()) {
+            (Some(from), Some(to)) if self.len <= PADDING => *to = *from,
+            _ => out[..self.len].copy_from_slice(self.get()),
+        }
+    }
+}
