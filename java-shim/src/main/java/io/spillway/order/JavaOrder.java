@@ -5,8 +5,8 @@ import java.util.Arrays;
 import org.apache.hadoop.io.RawComparator;
 
 /**
- * Applies the job's comparator to batches of keys, each given as bytes and the end of every key.
- * A comparator that is no total order changes the result's order, never its contents or its cost.
+ * Applies the job's comparator to batches of keys, each given as bytes and the end of every key. A
+ * comparator that is no total order changes the result's order, never its contents or its cost.
  */
 public final class JavaOrder {
   private static final int[] NONE = {};

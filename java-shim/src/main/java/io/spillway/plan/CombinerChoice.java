@@ -39,7 +39,8 @@ public final class CombinerChoice extends Choice {
       reason = verdict.reason;
     }
     fold = verdict == null ? null : verdict.fold;
-    description = type.getName() + (fold == null ? " is called back: " : " runs natively: ") + reason;
+    description =
+        type.getName() + (fold == null ? " is called back: " : " runs natively: ") + reason;
     if (fold == null) {
       advice =
           "a plain sum, minimum, maximum or keep-one over built-in types runs natively"

@@ -43,7 +43,8 @@ public final class MemoryBudget extends Choice {
             + (Math.max(wanted, LEAST_ROOM_MB) - room)
             + " MB; the heap no longer holds the sort buffer";
     if (room < LEAST_ROOM_MB) {
-      obstacle = "it needs " + LEAST_ROOM_MB + " MB of memory and has " + description + "; " + advice;
+      obstacle =
+          "it needs " + LEAST_ROOM_MB + " MB of memory and has " + description + "; " + advice;
     }
   }
 }

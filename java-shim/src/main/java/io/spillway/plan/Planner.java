@@ -20,6 +20,8 @@ public final class Planner {
   private Planner() {}
 
   /**
+   * Plans one attempt of a map task.
+   *
    * @throws IOException for a setting that no collector could run with
    */
   public static Plan plan(JobConf job, Settings settings, TaskJvm jvm) throws IOException {

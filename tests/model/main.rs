@@ -1,0 +1,246 @@
+//! The collector against a naive model: a stable sort of all the records.
+
+mod host;
+
+use std::cmp::Ordering;
+use std::sync::atomic::Ordering::Relaxed;
+
+use host::{Comparator, Record, TestHost, plan};
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::RngSeed;
+use spillway::error::Error;
+use spillway::fold::{Fold, Op, Type};
+use spillway::order::{Field, Order, Term};
+use spillway::plan::{Codec, Combiner};
+
+#[derive(Clone, Copy, Debug)]
+enum Pattern {
+    Random,
+    Skewed,
+    Ascending,
+    Descending,
+    OrganPipe,
+}
+
+#[derive(Clone, Debug)]
+struct Input {
+    seed: u64,
+    count: u64,
+    distinct: u64,
+    pattern: Pattern,
+    partitions: u32,
+    /// Of the bytes that all keys start with.
+    shared: usize,
+    /// Of a value; one in a thousand is a thousand times as long.
+    longest: u64,
+}
+
+fn inputs() -> impl Strategy<Value = Input> {
+    use Pattern::*;
+    let (counts, distinct) =
+        (select(vec![0, 1, 300, 20_000, 90_000]), select(vec![1, 40, 5_000, 1 << 40]));
+    let patterns = select(vec![Random, Random, Skewed, Ascending, Descending, OrganPipe]);
+    let sizes =
+        (select(vec![1, 3, 700]), select(vec![0, 0, 6, 40, 150]), select(vec![0, 9, 9, 200]));
+    (any::<u64>(), counts, distinct, patterns, sizes).prop_map(
+        |(seed, count, distinct, pattern, (partitions, shared, longest))| Input {
+            seed,
+            count,
+            distinct,
+            pattern,
+            partitions,
+            shared,
+            longest,
+        },
+    )
+}
+
+fn mix(number: u64) -> u64 {
+    let number = (number ^ number >> 31).wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    (number ^ number >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 1
+}
+
+impl Input {
+    fn records(&self, key: impl Fn(u64) -> Vec<u8>) -> Vec<Record> {
+        let record = |at: u64| {
+            let random = mix(self.seed ^ mix(at));
+            let id = match self.pattern {
+                Pattern::Random => random % self.distinct,
+                Pattern::Skewed => (random % self.distinct) >> (mix(random) % 16),
+                Pattern::Ascending => at % self.distinct,
+                Pattern::Descending => (self.count - at) % self.distinct,
+                Pattern::OrganPipe => at.min(self.count - at) % self.distinct,
+            };
+            let scale = if random % 1000 == 7 { 1000 } else { 1 };
+            let value = at
+                .to_le_bytes()
+                .into_iter()
+                .cycle()
+                .take((mix(random) % (self.longest * scale + 1)) as usize);
+            Record {
+                partition: (mix(id) % u64::from(self.partitions)) as u32,
+                key: key(id),
+                value: value.collect(),
+            }
+        };
+        (0..self.count).map(record).collect()
+    }
+
+    /// A `BytesWritable` of few distinct bytes, zeros among them, so that prefixes tie.
+    fn bytes_key(&self, id: u64) -> Vec<u8> {
+        let digits = (0..id.checked_ilog(3).map_or(0, |top| top + 1)).rev();
+        let mut content = vec![b'p'; self.shared];
+        content.extend(digits.map(|place| [0, 1, 0xff][(id / 3u64.pow(place) % 3) as usize]));
+        [&(content.len() as u32).to_be_bytes(), &content[..]].concat()
+    }
+}
+
+fn by_content(a: &[u8], b: &[u8]) -> Ordering {
+    a[4..].cmp(&b[4..])
+}
+
+fn long(bytes: &[u8]) -> i64 {
+    i64::from_be_bytes(bytes[..8].try_into().unwrap())
+}
+
+fn order(field: Field, descending: bool) -> Option<Order> {
+    Some(Order { fields: vec![field], terms: vec![Term { descending, ..Term::natural(0) }] })
+}
+
+fn sorted(records: &[Record], compare: Comparator) -> Vec<Record> {
+    let mut sorted = records.to_vec();
+    sorted.sort_by(|a, b| a.partition.cmp(&b.partition).then_with(|| compare(&a.key, &b.key)));
+    sorted
+}
+
+#[track_caller]
+fn assert_same(actual: &[Record], expected: &[Record]) {
+    assert_eq!(actual.iter().zip(expected).find(|(actual, expected)| actual != expected), None);
+    assert_eq!(actual.len(), expected.len());
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 24,
+        rng_seed: RngSeed::Fixed(1),
+        max_shrink_iters: 0,
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn byte_keys_come_out_sorted_and_in_emit_order(input in inputs(), descending: bool, zstd: bool) {
+        let compare: Comparator = if descending { |a, b| by_content(b, a) } else { by_content };
+        let records = input.records(|id| input.bytes_key(id));
+        let mut plan = plan(input.partitions, order(Field::Bytes, descending));
+        plan.codec = if zstd { Codec::Zstd { level: 1 } } else { Codec::None };
+        assert_same(&TestHost::new(compare, &[]).run(plan, &records).unwrap(), &sorted(&records, compare));
+    }
+
+    #[test]
+    fn numbers_are_signed_and_survive_a_combiner_callback(input in inputs(), callback: bool) {
+        let compare: Comparator = |a, b| long(a).cmp(&long(b));
+        let records = input.records(|id| (id as i64 - 20).wrapping_mul(1 << (input.shared % 64)).to_be_bytes().to_vec());
+        let mut plan = plan(input.partitions, order(Field::Long, false));
+        plan.combiner = if callback { Combiner::Callback } else { Combiner::None };
+        assert_same(&TestHost::new(compare, &[]).run(plan, &records).unwrap(), &sorted(&records, compare));
+    }
+
+    #[test]
+    fn exact_folds_leave_one_record_for_each_key(input in inputs(), sum: bool) {
+        let mut records = input.records(|id| input.bytes_key(id));
+        let mut plan = plan(input.partitions, order(Field::Bytes, false));
+        let (op, kind) = if sum { (Op::Sum, Type::Long) } else { (Op::First, Type::Opaque) };
+        plan.combiner = Combiner::Fold(Fold { op, kind, start: 0 });
+        for (at, record) in records.iter_mut().enumerate().filter(|_| sum) {
+            record.value = mix(at as u64).to_be_bytes().to_vec();
+        }
+        let mut expected = sorted(&records, by_content);
+        expected.dedup_by(|next, kept| {
+            if sum && next.key == kept.key {
+                kept.value = long(&kept.value).wrapping_add(long(&next.value)).to_be_bytes().to_vec();
+            }
+            next.key == kept.key
+        });
+        assert_same(&TestHost::new(by_content, &[]).run(plan, &records).unwrap(), &expected);
+    }
+
+    #[test]
+    fn an_order_that_no_guess_matches_comes_from_the_host(input in inputs()) {
+        let compare: Comparator = |a, b| a.iter().rev().cmp(b.iter().rev());
+        let records = input.records(|id| input.bytes_key(id));
+        let output = TestHost::new(compare, &[Field::Bytes]).run(plan(input.partitions, None), &records);
+        assert_same(&output.unwrap(), &sorted(&records, compare));
+    }
+}
+
+fn many(count: u64) -> Input {
+    Input {
+        seed: 1,
+        count,
+        distinct: 1 << 40,
+        pattern: Pattern::Random,
+        partitions: 2,
+        shared: 0,
+        longest: 0,
+    }
+}
+
+#[test]
+fn a_composite_order_is_learned_without_sorting_in_the_host() {
+    let compare: Comparator = |a, b| {
+        long(&b[8..]).cmp(&long(&a[8..])).then(b[16..].cmp(&a[16..])).then(long(a).cmp(&long(b)))
+    };
+    let key = |id: u64| {
+        [&id.to_be_bytes(), &(id as i64 % 3000 - 9).to_be_bytes(), &[id as u8 >> 6][..]].concat()
+    };
+    let records = many(100_000).records(key);
+    let host = TestHost::new(compare, &[Field::Long, Field::Long, Field::Rest]);
+    assert_same(&host.run(plan(2, None), &records).unwrap(), &sorted(&records, compare));
+    assert_eq!(host.sorts.load(Relaxed), 0);
+}
+
+#[test]
+fn a_guess_that_is_wrong_only_between_spills_is_caught_in_the_merge() {
+    // Early keys are positive and late ones negative, so each buffer fits a signed order.
+    let compare: Comparator = |a, b| a.cmp(b);
+    let mut records = many(60_000).records(|id| id.to_be_bytes().to_vec());
+    records[30_000..].iter_mut().for_each(|record| record.key[0] = 0x80);
+    records[29_999].value = vec![0; 2 << 20];
+    let host = TestHost::new(compare, &[Field::Long]);
+    assert_same(&host.run(plan(2, None), &records).unwrap(), &sorted(&records, compare));
+}
+
+#[test]
+fn keys_that_are_prefixes_of_each_other_or_huge_are_sorted() {
+    let key = |id: u64| vec![b'a'; if id % 500 == 0 { 700_000 } else { 0 } + id as usize % 3000];
+    let records = many(3000).records(key);
+    let output = TestHost::new(by_content, &[]).run(plan(2, order(Field::Rest, false)), &records);
+    assert_same(&output.unwrap(), &sorted(&records, |a, b| a.cmp(b)));
+}
+
+#[test]
+fn output_that_fits_the_buffers_is_never_spilled() {
+    let host = TestHost::new(by_content, &[]);
+    let records = many(20_000).records(|id| id.to_be_bytes().to_vec());
+    assert_eq!(host.run(plan(2, order(Field::Long, false)), &records).unwrap().len(), 20_000);
+    assert_eq!(host.spills.load(Relaxed), 0);
+}
+
+#[test]
+fn a_failure_leaves_no_file() {
+    let (host, mut plan) = (TestHost::new(by_content, &[]), plan(2, order(Field::Long, false)));
+    plan.stock.max_spills = Some(2);
+    let outcome = host.run(plan, &many(200_000).records(|id| id.to_be_bytes().to_vec()));
+    assert!(matches!(outcome, Err(Error::TooManySpills { limit: 2, spills: 3 })));
+    assert!(host.spills.load(Relaxed) > 0);
+    assert_eq!(host.files(), 0);
+}
+
+#[test]
+fn a_panic_on_either_thread_becomes_an_error() {
+    let records = many(200_000).records(|id| id.to_be_bytes().to_vec());
+    let outcome = TestHost::new(|_, _| panic!("on purpose"), &[]).run(plan(2, None), &records);
+    assert!(matches!(outcome, Err(Error::Internal(message)) if message == "on purpose"));
+}

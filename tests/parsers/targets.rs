@@ -1,0 +1,105 @@
+//! Each function feeds arbitrary bytes to one of our parsers and panics if it misbehaves. The
+//! seeded tests beside this file and the targets in `fuzz/` share them.
+
+use spillway::batch::{Batch, Frame, Incoming};
+use spillway::buffer::{Buffer, BufferRun};
+use spillway::cursor::Cursor;
+use spillway::error::{Error, Result};
+use spillway::merge;
+use spillway::order::{Field, Order, Term};
+use spillway::record::Padded;
+use spillway::run::{BoxedRun, MIN_READ};
+use spillway::spill::{self, SpillRun};
+
+const BLOCK: usize = 1024;
+
+/// The first byte is the number of frames, the next bytes are their fields, the rest is data.
+pub fn batch(input: &[u8]) {
+    struct Fuzzed<'a>(&'a [u8], &'a [u8]);
+    impl Incoming for Fuzzed<'_> {
+        fn count(&self) -> usize {
+            self.0.len() / 3
+        }
+
+        fn copy_frames(&self, out: &mut [Frame]) -> Result<()> {
+            let mut end = 0u32;
+            for (frame, fields) in out.iter_mut().zip(self.0.chunks(3)) {
+                let key_end = end.wrapping_add_signed(i32::from(fields[1]) - 4);
+                end = key_end.wrapping_add_signed(i32::from(fields[2]) - 4);
+                *frame = Frame { partition: u32::from(fields[0]) / 64, key_end, end };
+            }
+            Ok(())
+        }
+
+        fn copy_bytes(&self, offset: usize, out: &mut [u8]) -> Result<()> {
+            out.copy_from_slice(self.1.get(offset..offset + out.len()).ok_or(Error::Stopped)?);
+            Ok(())
+        }
+    }
+    let Some((&count, rest)) = input.split_first() else { return };
+    let Some((frames, data)) = rest.split_at_checked(3 * usize::from(count % 16)) else { return };
+    let (incoming, mut batch) = (Fuzzed(frames, data), Batch::new(256));
+    let Ok(large) = batch.load(&incoming, 3) else { return };
+
+    let mut buffer = Buffer::new(1 << 16, 3, None).unwrap();
+    buffer.open(1 << 16, false);
+    buffer.add(&batch, &mut (0..batch.count()));
+    if large.is_some_and(|mut large| buffer.add_large(&mut large).is_err()) {
+        return;
+    }
+    buffer.sort(&text_order().into());
+    assert_eq!(count_records(Box::new(BufferRun::new(&buffer))).unwrap(), incoming.count());
+}
+
+/// A spill file, which only by chance gets past its first checksum.
+pub fn spill_file(input: &[u8]) {
+    count_records(spill_run(input)).ok();
+}
+
+/// The stored bytes of blocks with valid checksums, merged with themselves.
+pub fn spill_blocks(input: &[u8]) {
+    let mut file = Vec::new();
+    for block in input.split(|&byte| byte == 0xfe) {
+        let Some((&growth, stored)) = block.split_first() else { continue };
+        file.extend(spill::header(stored, stored.len() + usize::from(growth.saturating_sub(128))));
+        file.extend(stored);
+    }
+    let order = text_order();
+    let merged = count_records(merge::by_order(vec![spill_run(&file), spill_run(&file)], &order));
+    assert_eq!(merged.ok(), count_records(spill_run(&file)).ok().map(|count| 2 * count));
+}
+
+/// A key order's description, and after a separator a key that need not match it.
+pub fn key_order(input: &[u8]) {
+    let mut parts = input.splitn(2, |&byte| byte == 0xfe);
+    let numbers: Vec<i32> =
+        parts.next().unwrap_or_default().iter().map(|&byte| byte.into()).collect();
+    let key = parts.next().unwrap_or_default();
+    if let Ok(order) = Order::decode(&numbers) {
+        let (mut bare, mut padded) = (Vec::new(), Vec::new());
+        order.normalize(Padded::new(key, key.len()), &mut bare);
+        order.normalize(Padded::new(&[key, &[0x5a; 32]].concat(), key.len()), &mut padded);
+        assert_eq!(bare, padded);
+    }
+}
+
+fn text_order() -> Order {
+    Order { fields: vec![Field::Text], terms: vec![Term::natural(0)] }
+}
+
+pub fn spill_run(file: &[u8]) -> BoxedRun<'_> {
+    Box::new(SpillRun::new(file, "spill0".into(), file.len() as u64, BLOCK, Box::new(|_| Ok(()))))
+}
+
+pub fn count_records(run: BoxedRun) -> Result<usize> {
+    let (mut cursor, mut count) = (Cursor::new(run), 0);
+    while cursor.run.next_partition()?.is_some() {
+        while cursor.advance()? {
+            while cursor.in_record() {
+                cursor.take(&mut [0; MIN_READ])?;
+            }
+            count += 1;
+        }
+    }
+    Ok(count)
+}
