@@ -1,10 +1,12 @@
 package io.spillway.tools;
 
+import io.spillway.tools.check.Check;
 import io.spillway.tools.cli.Arguments;
 import io.spillway.tools.cli.Command;
 import io.spillway.tools.cli.Texts;
 import io.spillway.tools.cli.ToolException;
 import io.spillway.tools.compare.Compare;
+import io.spillway.tools.explain.Explain;
 import java.io.PrintStream;
 import java.util.Arrays;
 import java.util.List;
@@ -51,6 +53,10 @@ public final class Main {
 
   private static Command named(String name) throws ToolException {
     switch (name) {
+      case "check":
+        return new Check();
+      case "explain":
+        return new Explain();
       case "compare":
         return new Compare();
       default:

@@ -31,9 +31,10 @@ import org.apache.hadoop.util.GenericOptionsParser;
 final class Driver {
   static final String PLACEHOLDER = "{out}";
 
-  /** Options that shape a JVM, less those that claim a port. */
+  /** Options that shape a JVM, less those that claim a port or a log file. */
   private static final String INHERITED_OPTIONS =
-      "(?s)(?!-Xrunjdwp|-Dcom\\.sun\\.management\\.jmxremote)(-X|-D|--add-|--enable-).*";
+      "(?s)(?!-Xrunjdwp|-Dcom\\.sun\\.management\\.jmxremote|-Xlog|-XX:.?Log)"
+          + "(-X|-D|--add-|--enable-).*";
 
   private final List<String> words;
   private final Configuration conf;
@@ -90,7 +91,7 @@ final class Driver {
     for (JobFigures job : jobs) {
       if (job.finished && !job.succeeded) {
         String diagnostics = job.failure == null ? "" : " (" + job.failure.trim() + ")";
-        return "job \"" + job.name + "\" failed: " + log.likelyCause() + diagnostics;
+        return "job \"" + job.name + "\" failed: " + log.likelyTaskFailure() + diagnostics;
       }
     }
     if (exitStatus != 0) {

@@ -16,6 +16,8 @@ import org.apache.commons.lang3.StringUtils;
 /** The few lines of a driver's output that compare repeats to the user. */
 final class DriverLog {
   private static final String FALLBACK = "Spillway is using the stock collector: ";
+  private static final String OLD_API_FAILURE = "Job failed!";
+  private static final int LONGEST_CAUSE = 500;
   private static final int MOST_REASONS = 5;
   private static final Pattern EXCEPTION =
       Pattern.compile(
@@ -24,6 +26,8 @@ final class DriverLog {
 
   final Set<String> fallbackReasons = new LinkedHashSet<>();
   private String lastException;
+  private String lastTaskException;
+  private boolean driverDied;
   private String lastLine = "it printed nothing";
 
   DriverLog(Path log) throws IOException {
@@ -33,6 +37,10 @@ final class DriverLog {
         Matcher exception = EXCEPTION.matcher(line);
         if (exception.matches()) {
           lastException = exception.group(1);
+          driverDied |= line.startsWith("Exception in thread \"main\"");
+          if (!driverDied && !line.endsWith(OLD_API_FAILURE)) {
+            lastTaskException = lastException;
+          }
         } else if (line.contains(FALLBACK) && fallbackReasons.size() < MOST_REASONS) {
           fallbackReasons.add(StringUtils.substringAfter(line, FALLBACK));
         } else if (!StringUtils.isBlank(line)) {
@@ -42,8 +50,15 @@ final class DriverLog {
     }
   }
 
+  /** The last exception that was not the driver's answer to a failed job. */
+  String likelyTaskFailure() {
+    return lastTaskException == null
+        ? likelyCause()
+        : StringUtils.abbreviate(lastTaskException, LONGEST_CAUSE);
+  }
+
   /** The innermost cause of the last stack trace, or else the last words. */
   String likelyCause() {
-    return StringUtils.abbreviate(lastException != null ? lastException : lastLine, 500);
+    return StringUtils.abbreviate(lastException != null ? lastException : lastLine, LONGEST_CAUSE);
   }
 }

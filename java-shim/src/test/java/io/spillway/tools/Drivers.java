@@ -1,0 +1,111 @@
+package io.spillway.tools;
+
+import java.io.IOException;
+import java.util.Iterator;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.LongWritable;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.mapred.JobClient;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapred.MapReduceBase;
+import org.apache.hadoop.mapred.OutputCollector;
+import org.apache.hadoop.mapred.Reporter;
+import org.apache.hadoop.mapred.SequenceFileInputFormat;
+import org.apache.hadoop.mapred.SequenceFileOutputFormat;
+import org.apache.hadoop.mapred.lib.InverseMapper;
+import org.apache.hadoop.mapred.lib.LongSumReducer;
+import org.apache.hadoop.mapred.lib.TokenCountMapper;
+import org.apache.hadoop.mapreduce.Job;
+import org.apache.hadoop.mapreduce.Mapper;
+import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
+import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
+
+/** Drivers as people write them. Each takes an input and an output, and none uses ToolRunner. */
+final class Drivers {
+  static final String AWKWARD_NAME = "<script>alert(1)</script> & \u009b2J";
+
+  private Drivers() {}
+
+  private static JobConf job(String name, String input, String output) {
+    JobConf job = new JobConf();
+    job.setJobName(name);
+    org.apache.hadoop.mapred.FileInputFormat.setInputPaths(job, input);
+    org.apache.hadoop.mapred.FileOutputFormat.setOutputPath(job, new Path(output));
+    return job;
+  }
+
+  private static JobConf wordCount(String name, String input, String output) {
+    JobConf job = job(name, input, output);
+    job.setMapperClass(TokenCountMapper.class);
+    job.setReducerClass(LongSumReducer.class);
+    job.setOutputKeyClass(Text.class);
+    job.setOutputValueClass(LongWritable.class);
+    return job;
+  }
+
+  /** Counts words into a SequenceFile, then sorts them by count, where many tie. */
+  public static final class CountThenRank {
+    public static void main(String[] args) throws IOException {
+      JobConf count = wordCount("count", args[0], args[1] + "/counts");
+      count.setOutputFormat(SequenceFileOutputFormat.class);
+      count.set("mapreduce.job.map.output.collector.class", "the.driver.chose.Another");
+      JobClient.runJob(count);
+
+      JobConf rank = job("rank", args[1] + "/counts", args[1] + "/ranks");
+      rank.setInputFormat(SequenceFileInputFormat.class);
+      rank.setMapperClass(InverseMapper.class);
+      JobClient.runJob(rank);
+      System.exit(0);
+    }
+  }
+
+  /** Its result is the first position of each word only if equal keys keep their order. */
+  public static final class DependsOnTieOrder extends MapReduceBase
+      implements org.apache.hadoop.mapred.Reducer<Text, LongWritable, Text, LongWritable> {
+    @Override
+    public void reduce(
+        Text line,
+        Iterator<LongWritable> offsets,
+        OutputCollector<Text, LongWritable> out,
+        Reporter reporter)
+        throws IOException {
+      out.collect(line, offsets.next());
+    }
+
+    public static void main(String[] args) throws IOException {
+      JobConf job = wordCount(AWKWARD_NAME, args[0], args[1]);
+      job.setMapperClass(InverseMapper.class);
+      job.setReducerClass(DependsOnTieOrder.class);
+      JobClient.runJob(job);
+    }
+  }
+
+  /** Submits a job of the new API, and returns without waiting for it. */
+  public static final class SubmitAndReturn {
+    public static void main(String[] args) throws Exception {
+      newApiJob(args).submit();
+    }
+  }
+
+  /** Exits with 0 although its job fails. */
+  public static final class IgnoresFailure extends Mapper<LongWritable, Text, LongWritable, Text> {
+    @Override
+    protected void map(LongWritable offset, Text line, Context context) {
+      throw new IllegalStateException("the mapper broke");
+    }
+
+    public static void main(String[] args) throws Exception {
+      Job job = newApiJob(args);
+      job.setMapperClass(IgnoresFailure.class);
+      job.waitForCompletion(false);
+    }
+  }
+
+  private static Job newApiJob(String[] args) throws IOException {
+    Job job = Job.getInstance(new Configuration(), "copy");
+    FileInputFormat.setInputPaths(job, args[0]);
+    FileOutputFormat.setOutputPath(job, new Path(args[1]));
+    return job;
+  }
+}

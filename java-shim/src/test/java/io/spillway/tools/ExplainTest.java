@@ -1,0 +1,94 @@
+package io.spillway.tools;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ExplainTest {
+  private static final String WORD_COUNT =
+      "<configuration>"
+          + property("mapreduce.job.map.output.collector.class", " io.spillway.NativeCollector\n")
+          + property("mapreduce.job.output.key.class", "org.apache.hadoop.io.Text")
+          + property("mapreduce.job.output.value.class", "org.apache.hadoop.io.IntWritable")
+          + property(
+              "mapreduce.job.combine.class", "org.apache.hadoop.examples.WordCount$IntSumReducer")
+          + "</configuration>";
+
+  @TempDir Path folder;
+
+  private static String property(String name, String value) {
+    return "<property><name>" + name + "</name><value>" + value + "</value></property>";
+  }
+
+  private ToolRun explainWordCount(String... settings) throws IOException {
+    Path job = Files.write(folder.resolve("job 1:%20.xml"), WORD_COUNT.getBytes(UTF_8));
+    Stream<String> options = Stream.of(settings).map(setting -> "-D" + setting);
+    return new ToolRun(
+        Stream.concat(Stream.concat(Stream.of("explain"), options), Stream.of(job)).toArray());
+  }
+
+  @Test
+  void givesThePlanOfAJobFile() throws IOException {
+    ToolRun run = explainWordCount();
+
+    assertThat(run.status).isZero();
+    assertThat(run.out)
+        .startsWith("The map tasks will run natively.")
+        .contains("native for org.apache.hadoop.io.Text", "IntSumReducer runs natively")
+        .contains("1024 MB, with a heap of 820 MB", "For more speed: lower -Xmx")
+        .doesNotContain("Note:");
+  }
+
+  @Test
+  void pointsOutThatTheCollectorIsNotSelected() throws IOException {
+    assertThat(new ToolRun("explain").out)
+        .startsWith("Spillway is not selected")
+        .contains("would run natively", "No key class is set");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "mapred.combiner.class=org.apache.hadoop.mapred.lib.IdentityReducer | 0 | mapred.combiner.class overrides",
+        "mapreduce.task.io.sort.mb=4096 | 0 | would not start on stock",
+        "io.sort.mb=820 | 0 | would not start on stock",
+        "mapreduce.task.io.sort.mb=700 | 0 | might not start on stock",
+        "mapreduce.task.io.sort.mb=0 | 1 | would not start: Invalid \"mapreduce.task.io.sort.mb\"",
+        "mapreduce.task.io.sort.factor=1 | 0 | merges never end",
+        "mapreduce.job.reduces=0 | 0 | map-only",
+        "mapreduce.map.output.compress=true | 0 | DefaultCodec runs natively",
+        "mapreduce.job.ubertask.enable=true | 0 | (uber mode), its memory is 100 MB",
+        "hive.execution.engine=tez | 0 | no effect on Tez",
+        "spillway.combiner=JAVA | 0 | is called back",
+        "spillway.mode=off | 0 | will use the stock collector: spillway.mode is off",
+        "spillway.mode=fast | 1 | auto, strict, off",
+        "spillway.mdoe=off | 0 | has no setting",
+        "mapreduce.job.combine.class=com.example.Mine | 2 | -libjars: ClassNotFoundException: Class com.example.Mine",
+      })
+  void saysWhatASettingMeans(String setting, int status, String words) throws IOException {
+    ToolRun run = explainWordCount(setting);
+
+    assertThat(run.out + run.err).contains(words).doesNotContain("\tat ");
+    assertThat(run.status).isEqualTo(status);
+  }
+
+  @Test
+  void aFullContainerMeansStockOrInStrictModeFailure() throws IOException {
+    String[] settings = {"mapreduce.map.memory.mb=1024", "mapreduce.map.java.opts=-Xmx1g", "a=b"};
+    assertThat(explainWordCount(settings).out).contains("will use the stock collector");
+
+    settings[2] = "spillway.mode=strict";
+    ToolRun strict = explainWordCount(settings);
+    assertThat(strict.out).contains("will fail");
+    assertThat(strict.status).isEqualTo(1);
+  }
+}
