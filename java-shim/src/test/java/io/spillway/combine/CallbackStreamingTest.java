@@ -61,7 +61,7 @@ class CallbackStreamingTest {
             out.collect(NullWritable.get(), NullWritable.get(), i % PARTITIONS);
           }
         };
-    // Stock is no reference here: it loses some of them.
+    // Stock is no reference here: it moves some of them to another partition.
     assertThat(Outcome.ofSpillway(conf, records).partitions.stream().map(List::size))
         .containsOnly(40_000);
   }
