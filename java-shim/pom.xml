@@ -17,6 +17,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- Test tags to leave out; scripts/test has flags that run them. -->
     <excludedGroups>large</excludedGroups>
+    <forkCount>2</forkCount>
     <!-- Holds linux-ARCH/libspillway.so; scripts/build fills it. -->
     <native.directory>${project.basedir}/../target/native</native.directory>
   </properties>
@@ -206,6 +207,7 @@
             -Xmx1g -Xcheck:jni -XX:+UnlockDiagnosticVMOptions -XX:+LogVMOutput
             "-XX:LogFile=${project.build.directory}/jvm-${surefire.forkNumber}.log"
           </argLine>
+          <runOrder>alphabetical</runOrder>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
         </configuration>
       </plugin>
@@ -278,7 +280,11 @@
     <profile>
       <id>matrix</id>
       <properties>
-        <excludedGroups>large,cluster,hadoop</excludedGroups>
+        <test>
+          BuiltInKeysTest,GuessedOrderTest,KeyFieldTest,CodecTest,EncryptionTest,RandomizedTest,
+          RecordShapesTest,SerializationTest,ReportingTest,FallbackTest,RandomJobsTest,
+          UnrulyCombinersTest,OldApiTest
+        </test>
       </properties>
     </profile>
     <profile>

@@ -48,7 +48,7 @@ class HadoopSuiteTest {
         "mapred.lib.aggregate.TestAggregates"
       })
   void passesOnTheLocalRunner(String test) throws Exception {
-    assertPassesOnSpillway(test);
+    assertPassesOnSpillway(test, 4);
   }
 
   @Tag("large")
@@ -62,10 +62,10 @@ class HadoopSuiteTest {
         "mapred.TestReduceFetch"
       })
   void passesOnAMiniCluster(String test) throws Exception {
-    assertPassesOnSpillway(test);
+    assertPassesOnSpillway(test, 30);
   }
 
-  private static void assertPassesOnSpillway(String test) throws Exception {
+  private static void assertPassesOnSpillway(String test, int minutes) throws Exception {
     Path folder = Paths.get("target/hadoop-tests", test).toAbsolutePath();
     FileUtil.fullyDelete(folder.toFile());
     Path settings = Files.createDirectories(folder.resolve("conf"));
@@ -91,7 +91,7 @@ class HadoopSuiteTest {
             .redirectOutput(output.toFile())
             .start();
     try {
-      assertThat(junit.waitFor(30, TimeUnit.MINUTES)).as("ended in time; see %s", output).isTrue();
+      assertThat(junit.waitFor(minutes, TimeUnit.MINUTES)).as("ended in time; see %s", output).isTrue();
     } finally {
       junit.destroyForcibly();
     }

@@ -42,7 +42,8 @@ class YarnTest {
     assertThat(run.logLines("Spillway plan:")).hasSize(3);
     assertThat(run.logLines("Spillway summary:")).hasSize(3);
     assertThat(counter(run, TaskCounter.MAP_OUTPUT_RECORDS)).isEqualTo(400_001);
-    assertThat(counter(run, TaskCounter.REDUCE_SHUFFLE_BYTES))
+    // Reducers do not count the 24 bytes that start each of the six encrypted segments.
+    assertThat(counter(run, TaskCounter.REDUCE_SHUFFLE_BYTES) + 6 * 24)
         .isEqualTo(counter(run, TaskCounter.MAP_OUTPUT_MATERIALIZED_BYTES))
         .isLessThan(counter(run, TaskCounter.MAP_OUTPUT_BYTES));
   }
