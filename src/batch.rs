@@ -52,13 +52,15 @@ impl<'a> Record<'a> {
 pub struct Batch {
     bytes: Vec<u8>,
     frames: Vec<Frame>,
+    /// Among the records last loaded, a large one included.
+    pub longest_key: usize,
 }
 
 impl Batch {
     /// For a host that sends a batch once it holds `batch_bytes`, so that all but the last record
     /// always fit.
     pub fn new(batch_bytes: usize) -> Self {
-        Self { bytes: vec![0; 2 * batch_bytes + PADDING], frames: Vec::new() }
+        Self { bytes: vec![0; 2 * batch_bytes + PADDING], frames: Vec::new(), longest_key: 0 }
     }
 
     /// Copies and checks the records. A last one that does not fit is returned instead.
@@ -69,12 +71,14 @@ impl Batch {
     ) -> Result<Option<LargeRecord<'a>>> {
         self.frames.resize(incoming.count(), Frame::default());
         incoming.copy_frames(&mut self.frames)?;
-        let (mut valid, mut end) = (true, 0);
+        let (mut valid, mut end, mut longest_key) = (true, 0, 0);
         for frame in &self.frames {
             valid &= (frame.partition < partitions) & (end <= frame.key_end);
             valid &= frame.key_end <= frame.end;
+            longest_key = frame.key_end.wrapping_sub(end).max(longest_key);
             end = frame.end;
         }
+        self.longest_key = longest_key as usize;
         let capacity = self.bytes.len() - PADDING;
         let large = self.frames.pop_if(|last| last.end as usize > capacity);
         let len = self.start_of(self.frames.len());

@@ -1,11 +1,12 @@
 //! Reads a run record by record.
 
 use crate::error::{Error, Result};
+use crate::memory::prefetch;
 use crate::record::{MAX_HEADER, PADDING, Padded, Shape};
 use crate::run::{BoxedRun, MIN_READ, SMALL_RECORD};
 
 /// Small enough for the cursors of a merge to stay in the second-level cache.
-pub const WINDOW: usize = 32 << 10;
+pub const WINDOW: usize = 24 << 10;
 
 /// The current record's key is always in memory, and so is a small value. A long value
 /// passes through in pieces.
@@ -33,6 +34,8 @@ impl<'a> Cursor<'a> {
         match Shape::read(buffered) {
             Some(shape) if shape.end <= buffered.len() => {
                 (self.shape, self.left) = (shape, shape.end);
+                // In a merge, other runs have their turn before the record after this is needed.
+                prefetch(buffered, shape.end + 16);
                 Ok(true)
             }
             _ => self.advance_with_refill(),
@@ -88,11 +91,11 @@ impl<'a> Cursor<'a> {
     }
 
     /// The keys of the current record and of those after it that are in memory.
-    pub fn keys_ahead(&self) -> impl Iterator<Item = &[u8]> {
+    pub fn keys_ahead(&self) -> impl Iterator<Item = Padded<'_>> {
         let mut rest = &self.window[self.start..self.end];
         std::iter::from_fn(move || {
             let shape = Shape::read(rest)?;
-            let key = rest.get(shape.key_start..shape.key_end)?;
+            let key = (shape.key_end <= rest.len()).then(|| shape.key(rest))?;
             rest = rest.get(shape.end..).unwrap_or_default();
             Some(key)
         })

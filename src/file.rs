@@ -1,12 +1,19 @@
 //! The files that a task writes.
 
 use std::fs::{self, File, OpenOptions, Permissions};
-use std::io::{BufWriter, Write};
+use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::cipher::Cipher;
 use crate::error::{Error, Result};
+
+/// The file gets exactly `mode`, whatever the process's umask is, as Hadoop's files do.
+pub fn create(path: &Path, mode: u32) -> io::Result<File> {
+    let file = OpenOptions::new().write(true).create(true).truncate(true).mode(mode).open(path)?;
+    file.set_permissions(Permissions::from_mode(mode))?;
+    Ok(file)
+}
 
 /// A file that is deleted with this value, unless it is kept.
 pub struct TaskFile {
@@ -15,23 +22,11 @@ pub struct TaskFile {
 }
 
 impl TaskFile {
-    /// The file gets exactly `mode`, whatever the process's umask is, as Hadoop's files do.
     pub fn create(path: PathBuf, mode: u32) -> Result<(Self, FileWriter)> {
-        let mut options = OpenOptions::new();
-        let file = options.write(true).create(true).truncate(true).mode(mode).open(&path);
-        let file = file.map_err(Error::io("create", &path))?;
-        let created = Self { path: path.clone(), kept: false };
-        file.set_permissions(Permissions::from_mode(mode))
-            .map_err(Error::io("set the mode of", &path))?;
-        Ok((
-            created,
-            FileWriter {
-                file: BufWriter::with_capacity(32 << 10, file),
-                path,
-                position: 0,
-                cipher: None,
-            },
-        ))
+        let created = Self { path, kept: false };
+        let file = create(&created.path, mode).map_err(Error::io("create", &created.path))?;
+        let writer = FileWriter::new(file, &created.path);
+        Ok((created, writer))
     }
 
     pub fn size(&self) -> Result<u64> {
@@ -53,13 +48,18 @@ impl Drop for TaskFile {
 }
 
 pub struct FileWriter {
-    file: BufWriter<File>,
+    file: BufWriter<Box<dyn Write + Send>>,
     path: PathBuf,
     pub position: u64,
     pub cipher: Option<Cipher>,
 }
 
 impl FileWriter {
+    pub fn new(file: impl Write + Send + 'static, path: &Path) -> Self {
+        let file = BufWriter::with_capacity(32 << 10, Box::new(file) as Box<dyn Write + Send>);
+        Self { file, path: path.to_owned(), position: 0, cipher: None }
+    }
+
     /// Encrypts `bytes` in place if there is a cipher.
     pub fn write(&mut self, bytes: &mut [u8]) -> Result<()> {
         if let Some(cipher) = &mut self.cipher {

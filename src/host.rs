@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use crate::batch::Incoming;
 use crate::error::Result;
-use crate::order::{Keys, Order};
+use crate::order::Keys;
 
 /// The comparator and combiner methods are never called from two threads at once.
 pub trait Host: Send + Sync {
-    /// Fails if the calling thread was interrupted.
+    /// Fails if the calling thread was interrupted. Even an idle background thread keeps calling it.
     fn check_interrupt(&self) -> Result<()>;
 
     /// Shows that the task is alive, and adds to its file statistics.
@@ -26,9 +26,6 @@ pub trait Host: Send + Sync {
 
     /// Starts a segment if `first`, passes `raw` through the job's codec, and ends it if `last`.
     fn compress(&self, raw: &[u8], first: bool, last: bool) -> Result<Vec<u8>>;
-
-    /// The fields of keys like these, with terms if the comparator is known to use them.
-    fn describe(&self, sample: &Keys) -> Result<Order>;
 
     /// The sign of the comparison of each key with the next.
     fn compare_neighbours(&self, keys: &Keys) -> Result<Vec<i32>>;

@@ -18,6 +18,9 @@ pub const OUTPUT_BLOCK: usize = 256 * KIB;
 
 /// Sorting slows down as a buffer outgrows the caches, so a large budget makes more buffers.
 const GOOD_BUFFER: usize = 64 * MIB;
+
+/// With only two, one thread stands idle whenever the other has one buffer and the next is full.
+const MIN_BUFFERS: usize = 3;
 const MAX_BUFFERS: usize = 8;
 
 #[derive(Clone, Copy, Debug)]
@@ -42,7 +45,7 @@ impl Sizes {
             _ => 2 * OUTPUT_BLOCK,
         };
         let buffers = (plan.budget / GOOD_BUFFER)
-            .clamp(2, MAX_BUFFERS)
+            .clamp(MIN_BUFFERS, MAX_BUFFERS)
             .max(plan.budget.div_ceil(MAX_CAPACITY));
         let per_partition = 4 * buffers + 2 * 12;
         let working = (BATCHES + 1) * 3 * plan.batch_bytes

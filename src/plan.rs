@@ -12,8 +12,7 @@ pub struct Plan {
     pub container: Option<u64>,
     /// The host sends a batch once it holds this many bytes.
     pub batch_bytes: usize,
-    /// `None` if only the job's comparator knows the order.
-    pub order: Option<Order>,
+    pub order: KeyOrder,
     pub combiner: Combiner,
     pub codec: Codec,
     /// The AES key, if intermediate data is encrypted.
@@ -21,6 +20,13 @@ pub struct Plan {
     /// The permission bits of the output and its index.
     pub file_mode: u32,
     pub stock: Stock,
+}
+
+#[derive(Clone)]
+pub enum KeyOrder {
+    Known(Order),
+    /// Only the job's comparator knows it. These are the likely fields, and terms if there is a hint.
+    Described(Order),
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -1,6 +1,8 @@
 //! The IFile record, in which buffers, spills and the output all hold data: the key's length and
 //! the value's as vints, then the key and the value.
 
+use std::num::NonZeroUsize;
+
 use crate::vint;
 
 /// Both lengths fit a Java `int`.
@@ -23,21 +25,27 @@ pub struct Shape {
 
 impl Shape {
     /// `None` if `bytes` ends within the header, or if a length is not one.
-    #[inline]
+    #[inline(always)]
     pub fn read(bytes: &[u8]) -> Option<Self> {
         match *bytes {
             [key_len, value_len, ..] if key_len | value_len < 0x80 => {
                 Some(Self::new(2, key_len.into(), value_len.into()))
             }
-            _ => Self::read_long(bytes),
+            _ => {
+                let (lengths, header) = Self::read_long(bytes)?;
+                Some(Self::new(header.get(), (lengths >> 32) as usize, lengths as u32 as usize))
+            }
         }
     }
 
-    fn read_long(bytes: &[u8]) -> Option<Self> {
-        let length = |value: i64| usize::try_from(i32::try_from(value).ok()?).ok();
+    /// Both lengths in one word, and the header's size. That fits two registers; a result passed
+    /// through memory would stall the common path too.
+    #[inline(never)]
+    fn read_long(bytes: &[u8]) -> Option<(u64, NonZeroUsize)> {
+        let length = |value: i64| u64::try_from(i32::try_from(value).ok()?).ok();
         let (key_len, first) = vint::read(bytes)?;
         let (value_len, second) = vint::read(&bytes[first..])?;
-        Some(Self::new(first + second, length(key_len)?, length(value_len)?))
+        Some((length(key_len)? << 32 | length(value_len)?, NonZeroUsize::new(first + second)?))
     }
 
     /// Writes the header to the start of `out`.
@@ -114,7 +122,7 @@ impl<'a> Padded<'a> {
     }
 
     /// The first 16 bytes as a big-endian number, filled up with zeros.
-    #[inline]
+    #[inline(always)]
     pub fn head(self) -> u128 {
         const MASKS: [u128; 17] = {
             let mut masks = [u128::MAX; 17];
@@ -125,21 +133,28 @@ impl<'a> Padded<'a> {
             }
             masks
         };
-        let word = self.bytes.first_chunk().copied().unwrap_or_else(|| self.unpadded_head());
-        u128::from_be_bytes(word) & MASKS[self.len.min(16)]
+        let word = self
+            .bytes
+            .first_chunk()
+            .copied()
+            .map_or_else(|| unpadded_head(self.bytes), u128::from_be_bytes);
+        word & MASKS[self.len.min(16)]
     }
 
-    #[cold]
-    fn unpadded_head(self) -> [u8; 16] {
-        let mut word = [0; 16];
-        word[..self.bytes.len()].copy_from_slice(self.bytes);
-        word
-    }
-
-    #[inline]
+    #[inline(always)]
     pub fn equals(self, other: Padded) -> bool {
         self.len == other.len
             && if self.len <= 16 { self.head() == other.head() } else { self.get() == other.get() }
+    }
+
+    #[inline(always)]
+    pub fn append_to(self, out: &mut Vec<u8>) {
+        let end = out.len() + self.len;
+        match self.bytes.first_chunk::<PADDING>() {
+            Some(bytes) if self.len <= PADDING => out.extend_from_slice(bytes),
+            _ => append(self.get(), out),
+        }
+        out.truncate(end);
     }
 
     /// Copies to the start of `out`, and may overwrite up to [`PADDING`] bytes of it.
@@ -147,7 +162,25 @@ impl<'a> Padded<'a> {
     pub fn copy_to(self, out: &mut [u8]) {
         match (self.bytes.first_chunk::<PADDING>(), out.first_chunk_mut()) {
             (Some(from), Some(to)) if self.len <= PADDING => *to = *from,
-            _ => out[..self.len].copy_from_slice(self.get()),
+            _ => copy(self.get(), out),
         }
     }
+}
+
+#[cold]
+fn unpadded_head(bytes: &[u8]) -> u128 {
+    let mut word = [0; 16];
+    word[..bytes.len()].copy_from_slice(bytes);
+    u128::from_be_bytes(word)
+}
+
+/// Inlined, this and the next would be merged with the fixed-width copy into one call of `memcpy`.
+#[inline(never)]
+fn copy(bytes: &[u8], out: &mut [u8]) {
+    out[..bytes.len()].copy_from_slice(bytes);
+}
+
+#[inline(never)]
+fn append(bytes: &[u8], out: &mut Vec<u8>) {
+    out.extend_from_slice(bytes);
 }

@@ -82,7 +82,7 @@ impl Groups {
             for &hash in &hashes {
                 let group = slot(&arena.bytes, table + self.home(hash) * SLOT) as u32 as usize;
                 prefetch(&arena.bytes, group.wrapping_sub(GROUP_HEADER));
-                prefetch(&arena.bytes, group + 15);
+                prefetch(&arena.bytes, group + PADDING - 1);
             }
             for (&hash, record) in hashes.iter().zip(records) {
                 self.add(arena, table, hash, record, fold)?;

@@ -12,6 +12,7 @@
 
 use byteorder::{ByteOrder, LittleEndian};
 
+use crate::memory::prefetch;
 use crate::record::{Padded, Shape};
 
 pub const PLAIN_HEADER: usize = 4;
@@ -122,26 +123,36 @@ pub struct Item<'a> {
 }
 
 /// The items of `arena[..end]`, oldest first. Plain records start at `plain_from`.
-#[inline]
 pub fn walk(arena: &[u8], plain_from: usize, end: usize) -> impl Iterator<Item = Item<'_>> {
-    let mut at = 0;
-    std::iter::from_fn(move || {
-        while at < end {
-            let partition = get(arena, at) as u32;
+    Walk { arena, plain_from, at: 0, end }
+}
+
+struct Walk<'a> {
+    arena: &'a [u8],
+    plain_from: usize,
+    at: usize,
+    end: usize,
+}
+
+impl<'a> Iterator for Walk<'a> {
+    type Item = Item<'a>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Item<'a>> {
+        while self.at < self.end {
+            let partition = get(self.arena, self.at) as u32;
             if partition >= CHUNK {
-                at += Chunk(at).size(arena);
+                self.at += Chunk(self.at).size(self.arena);
                 continue;
             }
-            let offset = at + if at < plain_from { GROUP_HEADER } else { PLAIN_HEADER };
-            let shape = Shape::read(&arena[offset..])?;
-            at = offset + shape.end;
-            return Some(Item {
-                partition,
-                offset,
-                len: shape.end,
-                key: shape.key(&arena[offset..]),
-            });
+            let offset = self.at + if self.at < self.plain_from { GROUP_HEADER } else { PLAIN_HEADER };
+            let record = &self.arena[offset..];
+            let shape = Shape::read(record)?;
+            self.at = offset + shape.end;
+            // Each item's place depends on the last one's length, which hides the stride.
+            prefetch(record, 16 * shape.end);
+            return Some(Item { partition, offset, len: shape.end, key: shape.key(record) });
         }
         None
-    })
+    }
 }

@@ -17,7 +17,6 @@ use crate::batch::{Batch, LargeRecord};
 use crate::error::Result;
 use crate::fold::Fold;
 use crate::host::Host;
-use crate::memory::prefetch;
 use crate::order::sort_key::{Kind, SortKeys};
 use crate::order::{Keys, Order};
 use crate::record::{MAX_HEADER, Padded};
@@ -217,12 +216,15 @@ impl Buffer {
         ranges.collect()
     }
 
-    /// About `count` keys, evenly spaced.
+    /// About `count` keys, evenly spaced. All are of one partition: stock never compares others.
     pub fn sample(&self, count: usize) -> Keys {
-        let items = item::walk(&self.arena.bytes, self.plain_from, self.arena.used);
+        let arena = &self.arena;
+        let largest = arena.counts.iter().position(|&count| count as usize == arena.largest);
+        let items = item::walk(&arena.bytes, self.plain_from, arena.used);
+        let items = items.filter(|item| Some(item.partition as usize) == largest);
         let mut keys = Keys::default();
-        for item in items.step_by(self.entry_count().div_ceil(count)) {
-            keys.push(item.key.get());
+        for item in items.step_by(arena.largest.div_ceil(count)) {
+            keys.push(item.key);
             if keys.is_full() {
                 break;
             }
@@ -231,14 +233,14 @@ impl Buffer {
     }
 
     /// The keys of each partition, once sorted.
-    pub fn sorted_keys(&self) -> impl Iterator<Item = impl Iterator<Item = &[u8]>> {
+    pub fn sorted_keys(&self) -> impl Iterator<Item = impl ExactSizeIterator<Item = Padded<'_>>> {
         let (arena, entries) = (&self.arena.bytes[..], self.arena.sorted_entries());
         self.partitions().into_iter().map(move |range| {
             widen(range).map(move |at| {
                 if let Some(ahead) = entries.get(at + PREFETCH_DISTANCE) {
-                    prefetch(arena, ahead.offset as usize);
+                    ahead.prefetch(arena);
                 }
-                entries[at].key(arena).get()
+                entries[at].key(arena)
             })
         })
     }

@@ -91,10 +91,8 @@ impl<'a> BufferRun<'a> {
     #[inline]
     fn prefetch_ahead(&self) {
         if let Some(ahead) = self.entries.get(self.next + PREFETCH_DISTANCE) {
-            let (offset, len) = (ahead.offset as usize, ahead.len as usize);
-            prefetch(self.arena, offset);
-            prefetch(self.arena, offset + len.min(64));
-            prefetch(self.arena, offset + len.min(128));
+            let offset = ahead.offset as usize;
+            ahead.prefetch(self.arena);
             if offset < self.buffer.plain_from {
                 prefetch(self.arena, offset - GROUP_HEADER);
                 // By now the header of a nearer group has arrived.

@@ -16,8 +16,8 @@ use crate::run::BoxedRun;
 use crate::sink::Pass;
 use crate::spill::Spill;
 
-/// However tight the budget, a merge may have this many spills open.
-const ALWAYS_AFFORDABLE: usize = 8;
+/// However tight the budget, a merge may use this much.
+const ALWAYS_AFFORDABLE: usize = 1 << 20;
 
 /// Generous for a segment's end marker, checksum, codec header and cipher header.
 const SEGMENT_OVERHEAD: u64 = 150;
@@ -35,7 +35,11 @@ impl Collector {
         let follows_stock = task.plan.combiner.follows_stock();
         let budget = limit * task.sizes.buffers;
         let held = |buffers: &VecDeque<Buffer>| buffers.iter().map(Buffer::resident).sum::<usize>();
-        let needed = |spills: usize| task.sizes.codec + spills * task.sizes.spill_reader;
+        // A merge holds each run's current key whole, and again in the form that it compares.
+        let key = 2 * self.longest_key.load(Relaxed);
+        let (reader, fixed) =
+            (task.sizes.spill_reader + key, task.sizes.codec + buffers.len() * key);
+        let needed = |spills: usize| fixed + spills * reader;
         if held(&buffers) + needed(spills.len()) > budget {
             buffers.iter_mut().for_each(Buffer::trim);
         }
@@ -49,9 +53,9 @@ impl Collector {
         }
 
         let affordable =
-            budget.saturating_sub(held(&buffers) + needed(0)) / task.sizes.spill_reader;
+            budget.saturating_sub(held(&buffers) + fixed).max(ALWAYS_AFFORDABLE) / reader;
         let output = task.times.merge.time(|| {
-            self.reduce_spills(&mut spills, affordable.max(ALWAYS_AFFORDABLE))?;
+            self.reduce_spills(&mut spills, affordable)?;
             task.note_resident(held(&buffers) + needed(spills.len()));
             self.merge_into_output(&spills, buffers.make_contiguous(), ledger)
         })?;
@@ -124,24 +128,24 @@ impl Collector {
         write: impl Fn(BoxedRun) -> Result<T>,
     ) -> Result<T> {
         let host = &*self.task.host;
-        let open = || -> Result<Vec<BoxedRun>> {
+        let open = |consume| -> Result<Vec<BoxedRun>> {
             let in_memory =
                 buffers.iter().map(|buffer| Ok(Box::new(BufferRun::new(buffer)) as BoxedRun));
-            spills.iter().map(|spill| spill.open(&self.task)).chain(in_memory).collect()
+            spills.iter().map(|spill| spill.open(&self.task, consume)).chain(in_memory).collect()
         };
         if let Some(order) = &self.order {
-            return write(merge::by_order(open()?, order));
+            return write(merge::by_order(open(true)?, order));
         }
         // What a combiner has seen cannot be taken back, so it never gets a guessed merge.
         if let (Some(guess), Pass::Copy(_), 2..) =
-            (self.arbiter.guess(), pass, spills.len() + buffers.len())
+            (self.arbiter.guess_for_merge(), pass, spills.len() + buffers.len())
         {
-            match write(Box::new(Checked::new(merge::by_order(open()?, &guess), host))) {
+            match write(Box::new(Checked::new(merge::by_order(open(false)?, &guess), host))) {
                 Err(Error::WrongGuess) => self.arbiter.give_up(),
                 outcome => return outcome,
             }
         }
-        write(merge::in_host(open()?, host))
+        write(merge::in_host(open(true)?, host))
     }
 
     fn log_summary(&self, output: &Output) {

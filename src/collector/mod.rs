@@ -5,8 +5,8 @@ mod finish;
 mod pressure;
 mod schedule;
 
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use pressure::Pressure;
@@ -17,7 +17,7 @@ use crate::buffer::{Buffer, BufferRun};
 use crate::error::{Error, Result};
 use crate::host::Host;
 use crate::order::{Arbiter, Order};
-use crate::plan::{Combiner, Plan};
+use crate::plan::{Combiner, KeyOrder, Plan};
 use crate::sink::Pass;
 use crate::spill::Spill;
 use crate::task::{Task, lock, wait};
@@ -30,20 +30,25 @@ pub struct Collector {
     arbiter: Arbiter,
     pressure: Mutex<Pressure>,
     records: AtomicU64,
+    longest_key: AtomicUsize,
 }
 
 impl Collector {
     pub fn new(plan: Plan, host: Arc<dyn Host>) -> Result<Self> {
-        let order = plan.order.clone().map(Arc::new);
+        let (order, arbiter) = match plan.order.clone() {
+            KeyOrder::Known(order) => (Some(Arc::new(order)), Arbiter::default()),
+            KeyOrder::Described(order) => (None, Arbiter::new(order)),
+        };
         let task = Task::new(plan, host);
         let (schedule, pressure) = (Mutex::new(Schedule::new(&task)?), Mutex::new(Pressure::new()));
         Ok(Self {
             task,
             schedule,
             order,
-            arbiter: Arbiter::default(),
+            arbiter,
             pressure,
             records: AtomicU64::new(0),
+            longest_key: AtomicUsize::new(0),
         })
     }
 
@@ -53,6 +58,7 @@ impl Collector {
         self.for_mapper(|| {
             let mut batch = lock(&self.schedule).idle_batches.pop().ok_or(Error::Stopped)?;
             let large = batch.load(incoming, self.task.plan.partitions)?;
+            self.longest_key.fetch_max(batch.longest_key, Relaxed);
             self.records.fetch_add(incoming.count() as u64, Relaxed);
             self.update(|schedule| match batch.count() {
                 0 => schedule.idle_batches.push(batch),

@@ -141,7 +141,8 @@ impl Schedule {
         // Once there is more than one run, each has to pass through such a combiner alone.
         let separate_runs =
             self.follows_stock && (self.ledger.spills() > 1 || !self.spills.is_empty());
-        let need_room = self.overflowed && self.free.is_empty() && !(self.finishing && self.all_taken());
+        let need_room =
+            self.overflowed && self.free.is_empty() && !(self.finishing && self.all_taken());
         self.sealed.front().is_some_and(|oldest| oldest.settled)
             && (self.dequeued < self.spill_until || separate_runs || need_room)
     }

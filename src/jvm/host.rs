@@ -12,7 +12,7 @@ use jni::{Env, JValue, JValueOwned, jni_sig, jni_str};
 use super::error::upcall;
 use crate::error::Result;
 use crate::host::{CombinerChannel, Host};
-use crate::order::{Keys, Order};
+use crate::order::Keys;
 use crate::record::PADDING;
 
 pub struct JavaHost(Global<JObject<'static>>);
@@ -53,12 +53,9 @@ impl JavaHost {
     }
 }
 
-/// The contents of an `int[]`; none for `null`.
+/// The contents of an `int[]`.
 pub fn ints(env: &mut Env, array: JValueOwned) -> JniResult<Vec<i32>> {
     let array = env.cast_local::<JIntArray>(array.l()?)?;
-    if array.is_null() {
-        return Ok(Vec::new());
-    }
     let mut numbers = vec![0; array.len(env)?];
     array.get_region(env, 0, &mut numbers)?;
     Ok(numbers)
@@ -115,10 +112,6 @@ impl Host for JavaHost {
                 env.call_method(&self.0, jni_str!("compress"), jni_sig!("([BZZ)[B"), &arguments)?;
             bytes(env, packed)
         })
-    }
-
-    fn describe(&self, sample: &Keys) -> Result<Order> {
-        Order::decode(&self.call_with_keys(jni_str!("describe"), sample)?)
     }
 
     fn compare_neighbours(&self, keys: &Keys) -> Result<Vec<i32>> {

@@ -8,7 +8,7 @@ use super::host::{bytes, ints};
 use crate::error::{Error, Result};
 use crate::fold::{Fold, Op, Type};
 use crate::order::Order;
-use crate::plan::{Codec, Combiner, Plan, Stock};
+use crate::plan::{Codec, Combiner, KeyOrder, Plan, Stock};
 
 /// In the order of Java's `Fold.Op` and `Fold.Type`.
 const OPS: [Op; 8] = {
@@ -22,7 +22,7 @@ const TYPES: [Type; 7] = {
 
 pub fn read(env: &mut Env, plan: &JObject) -> Result<Plan> {
     let order = env.get_field(plan, jni_str!("order"), jni_sig!("[I"))?;
-    let order = ints(env, order)?;
+    let order = Order::decode(&ints(env, order)?)?;
     let key = env.get_field(plan, jni_str!("cipherKey"), jni_sig!("[B"))?;
     let key = bytes(env, key)?;
     let mut number = |name: &str| -> Result<i64> {
@@ -58,7 +58,11 @@ pub fn read(env: &mut Env, plan: &JObject) -> Result<Plan> {
         budget: number("budget")? as usize,
         container: Some(number("container")? as u64).filter(|&size| size > 0),
         batch_bytes: number("batchBytes")? as usize,
-        order: (!order.is_empty()).then(|| Order::decode(&order)).transpose()?,
+        order: if number("orderIsKnown")? != 0 {
+            KeyOrder::Known(order)
+        } else {
+            KeyOrder::Described(order)
+        },
         combiner,
         codec,
         cipher_key: Some(key).filter(|key| !key.is_empty()),

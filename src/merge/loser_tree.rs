@@ -1,19 +1,19 @@
 //! A tournament over the runs' current keys that mostly compares integers, without branches.
 
-use std::hint::select_unpredictable;
-
 use super::Picker;
 use crate::cursor::Cursor;
 use crate::error::Result;
 use crate::order::sort_key::{Scratch, SortKeys, common_prefix};
 use crate::record::Padded;
 
-/// From the top: [`NODE_BYTES`] of a sort key, their number (one more if it goes on), and the run.
-type Node = u128;
+/// From the top: four zero bits, [`NODE_BYTES`] of a sort key, their number (one more if it goes
+/// on), and the run.
+type Node = i128;
 
 const NODE_BYTES: usize = 13;
+const LEN_BITS: u32 = 4;
 const RUN_BITS: u32 = 16;
-const EXHAUSTED: Node = Node::MAX << RUN_BITS;
+const EXHAUSTED: Node = Node::MAX >> RUN_BITS << RUN_BITS;
 
 /// Of the bytes that all current keys share, this many stay in the nodes, as later keys will
 /// soon differ in them.
@@ -40,7 +40,7 @@ impl<K: SortKeys> LoserTree<K> {
         Self { keys, nodes, winners, scratch, skipped, ties: 0 }
     }
 
-    #[inline]
+    #[inline(always)]
     fn sort_key<'a>(&'a self, cursors: &'a [Cursor], run: usize) -> Padded<'a> {
         self.keys.view(cursors[run].key(), &self.scratch[run])
     }
@@ -49,16 +49,19 @@ impl<K: SortKeys> LoserTree<K> {
     fn node(&self, sort_key: Padded, run: usize) -> Node {
         let rest = if K::FIXED { sort_key } else { sort_key.skip(self.skipped.len()) };
         let len = rest.len().min(NODE_BYTES + 1);
-        rest.head() & Node::MAX << (RUN_BITS + 8) | (len << RUN_BITS | run) as Node
+        let bytes = (rest.head() >> (128 - 8 * NODE_BYTES)) as Node;
+        bytes << (LEN_BITS + RUN_BITS) | (len << RUN_BITS | run) as Node
     }
 
     /// The winner and the loser.
     #[inline]
     fn play(&mut self, cursors: &[Cursor], a: Node, b: Node) -> (Node, Node) {
-        let goes_on = (a >> RUN_BITS) as u8 as usize == NODE_BYTES + 1;
-        let undecided = !K::FIXED && goes_on & ((a ^ b) >> RUN_BITS == 0);
-        let a_wins = if undecided { self.wins_tie(cursors, run_of(a), run_of(b)) } else { a < b };
-        (select_unpredictable(a_wins, a, b), select_unpredictable(a_wins, b, a))
+        if !K::FIXED && goes_on(a) & ((a ^ b) >> RUN_BITS == 0) {
+            return if self.wins_tie(cursors, run_of(a), run_of(b)) { (a, b) } else { (b, a) };
+        }
+        // Arithmetic, because every other way to write this is compiled to a branch.
+        let swap = (a ^ b) & (b.wrapping_sub(a) >> 127);
+        (a ^ swap, b ^ swap)
     }
 
     #[inline(never)]
@@ -77,16 +80,18 @@ impl<K: SortKeys> LoserTree<K> {
         let shared = shared.unwrap_or_default();
         self.skipped = shared[..shared.len().saturating_sub(KEPT_SHARED)].to_vec();
 
-        self.nodes.resize(runs, 0);
-        self.winners.resize(2 * runs, 0);
+        // With every run at the same depth, the loop over the matches is predictable.
+        let leaves = runs.next_power_of_two();
+        self.nodes.resize(leaves, 0);
+        self.winners.resize(2 * leaves, EXHAUSTED);
         for (run, cursor) in cursors.iter().enumerate() {
-            self.winners[runs + run] = if cursor.in_record() {
+            self.winners[leaves + run] = if cursor.in_record() {
                 self.node(self.sort_key(cursors, run), run)
             } else {
                 EXHAUSTED
             };
         }
-        for at in (1..runs).rev() {
+        for at in (1..leaves).rev() {
             (self.winners[at], self.nodes[at]) =
                 self.play(cursors, self.winners[2 * at], self.winners[2 * at + 1]);
         }
@@ -98,6 +103,11 @@ impl<K: SortKeys> LoserTree<K> {
 #[inline]
 fn run_of(node: Node) -> usize {
     node as u16 as usize
+}
+
+#[inline]
+fn goes_on(node: Node) -> bool {
+    (node as usize >> RUN_BITS) % (1 << LEN_BITS) == NODE_BYTES + 1
 }
 
 #[inline]
@@ -128,11 +138,11 @@ impl<K: SortKeys> Picker for LoserTree<K> {
             }
             node = self.node(sort_key, last);
             // The same key from the same run wins the same matches.
-            if node == self.nodes[0] && (node >> RUN_BITS) as u8 as usize <= NODE_BYTES {
+            if node == self.nodes[0] && !goes_on(node) {
                 return Ok(Some(last));
             }
         }
-        let mut at = (cursors.len() + last) / 2;
+        let mut at = (self.nodes.len() + last) / 2;
         while at > 0 {
             (node, self.nodes[at]) = self.play(cursors, node, self.nodes[at]);
             at /= 2;

@@ -14,7 +14,7 @@ use crate::host::Host;
 use crate::run::{BoxedRun, Run};
 use crate::task::lock;
 
-/// Java sorts fewer keys than this sooner than it can describe them.
+/// Java sorts fewer keys than this sooner than a guess is made.
 const WORTH_A_GUESS: usize = 2048;
 const SAMPLE: usize = 256;
 
@@ -23,6 +23,7 @@ const MAX_LESSONS: usize = 8;
 
 #[derive(Default)]
 pub struct Arbiter {
+    described: Order,
     /// Apart from `study`, so that the mapper's thread can sort while the comparator is busy.
     guess: Mutex<Option<Arc<Order>>>,
     study: Mutex<Study>,
@@ -32,33 +33,59 @@ pub struct Arbiter {
 struct Study {
     evidence: Evidence,
     lessons: usize,
+    /// The number of lessons when the first buffer was settled.
+    first_settled: Option<usize>,
 }
 
 impl Arbiter {
+    pub fn new(described: Order) -> Self {
+        Self { described, ..Self::default() }
+    }
+
     pub fn guess(&self) -> Option<Arc<Order>> {
         lock(&self.guess).clone()
     }
 
+    /// The guess, if every run was sorted by it. Runs that break the comparator's ties otherwise
+    /// could pass the check and yet leave identical keys out of emit order.
+    pub fn guess_for_merge(&self) -> Option<Arc<Order>> {
+        let study = lock(&self.study);
+        self.guess().filter(|_| study.first_settled == Some(study.lessons))
+    }
+
     /// Brings the buffer into the comparator's order.
     pub fn settle(&self, buffer: &mut Buffer, host: &dyn Host) -> Result<()> {
-        let mut study = lock(&self.study);
+        let study = &mut *lock(&self.study);
         if study.lessons == 0 && buffer.entry_count() >= WORTH_A_GUESS {
             let sample = buffer.sample(SAMPLE);
-            let described = host.describe(&sample)?;
             study.evidence.learn(&sample, &host.compare_neighbours(&sample)?);
             study.lessons = 1;
-            let known = !described.terms.is_empty();
-            self.adopt(if known { Some(described) } else { study.evidence.fit(&described.fields) });
+            let hint = Some(self.described.clone()).filter(|hint| !hint.terms.is_empty());
+            self.adopt(hint.or_else(|| study.evidence.fit(&self.described.fields)));
         }
+        if !self.sort_by_guess(buffer, study, host)? {
+            buffer.sort_in_host(host)?;
+        }
+        study.first_settled.get_or_insert(study.lessons);
+        Ok(())
+    }
+
+    /// Returns whether some guess passed.
+    fn sort_by_guess(
+        &self,
+        buffer: &mut Buffer,
+        study: &mut Study,
+        host: &dyn Host,
+    ) -> Result<bool> {
         while let Some(guess) = self.guess() {
             buffer.sort(&guess);
-            let Some((keys, signs)) = first_disorder(buffer, host)? else { return Ok(()) };
+            let Some((keys, signs)) = first_disorder(buffer, host)? else { return Ok(true) };
             study.evidence.learn(&keys, &signs);
             study.lessons += 1;
             let refit = study.evidence.fit(&guess.fields);
             self.adopt(refit.filter(|refit| study.lessons <= MAX_LESSONS && *refit != *guess));
         }
-        buffer.sort_in_host(host)
+        Ok(false)
     }
 
     /// Leaves all further ordering to the comparator.
@@ -77,10 +104,10 @@ fn first_disorder(buffer: &Buffer, host: &dyn Host) -> Result<Option<(Keys, Vec<
     let mut keys = Keys::default();
     for partition in buffer.sorted_keys() {
         keys.clear();
-        let mut partition = partition.peekable();
-        while let Some(key) = partition.next() {
+        let count = partition.len();
+        for (at, key) in partition.enumerate() {
             keys.push_if_new(key);
-            if (keys.is_full() || partition.peek().is_none())
+            if (keys.is_full() || at + 1 == count)
                 && let Some(signs) = disorder(&mut keys, host)?
             {
                 return Ok(Some((keys, signs)));
@@ -133,7 +160,7 @@ impl Run for Checked<'_> {
                 if !self.cursor.advance()? {
                     break;
                 }
-                self.keys.push_if_new(self.cursor.key().get());
+                self.keys.push_if_new(self.cursor.key());
                 if self.keys.is_full() {
                     self.check()?;
                 }

@@ -34,7 +34,7 @@ impl Field {
     }
 
     /// The length of this field at the start of `key`. Never past its end, as layouts are guessed.
-    #[inline]
+    #[inline(always)]
     pub fn len(self, key: Padded) -> usize {
         let len = match self {
             Self::Byte => 1,
@@ -51,7 +51,7 @@ impl Field {
     }
 
     /// A string field without its length.
-    #[inline]
+    #[inline(always)]
     pub fn content(self, field: Padded<'_>) -> Padded<'_> {
         field.skip(match self {
             Self::Text => field.get().first().map_or(0, |&first| vint::len(first)),
@@ -62,7 +62,7 @@ impl Field {
     }
 
     /// A number that orders numeric fields as Java does.
-    #[inline]
+    #[inline(always)]
     pub fn rank(self, field: Padded) -> i64 {
         let word = (field.head() >> 64) as i64;
         match self {

@@ -1,5 +1,7 @@
 //! Serialized keys on their way to the job's comparator.
 
+use crate::record::Padded;
+
 /// Enough for a call into Java to cost nothing, few enough for its objects to stay in the cache.
 const FULL_COUNT: usize = 4096;
 const FULL_BYTES: usize = 256 << 10;
@@ -8,19 +10,25 @@ const FULL_BYTES: usize = 256 << 10;
 pub struct Keys {
     pub bytes: Vec<u8>,
     pub ends: Vec<i32>,
+    last: (u128, usize),
 }
 
 impl Keys {
-    #[inline]
-    pub fn push(&mut self, key: &[u8]) {
-        self.bytes.extend_from_slice(key);
+    #[inline(always)]
+    pub fn push(&mut self, key: Padded) {
+        key.append_to(&mut self.bytes);
         self.ends.push(self.bytes.len() as i32);
     }
 
-    /// Pushes `key` unless it is the last one again, which no comparator needs to look at.
-    #[inline]
-    pub fn push_if_new(&mut self, key: &[u8]) {
-        if self.ends.is_empty() || self.get(self.count() - 1) != key {
+    /// Not to be mixed with `push`. Pushes `key` unless it is the last one again, which no comparator needs to look at.
+    #[inline(always)]
+    pub fn push_if_new(&mut self, key: Padded) {
+        // The start of the last key is kept apart: reading back what was just stored would stall.
+        let last = std::mem::replace(&mut self.last, (key.head(), key.len()));
+        let repeated = last == self.last
+            && !self.ends.is_empty()
+            && (key.len() <= 16 || self.get(self.count() - 1) == key.get());
+        if !repeated {
             self.push(key);
         }
     }

@@ -8,13 +8,13 @@ pub trait SortKeys: Copy + Send {
     const FIXED: bool = false;
 
     /// Does what is needed before [`Self::view`].
-    #[inline]
+    #[inline(always)]
     fn prepare(self, _key: Padded, _scratch: &mut Scratch) {}
 
     /// The sort key of the key that `scratch` was last prepared for.
     fn view<'a>(self, key: Padded<'a>, scratch: &'a Scratch) -> Padded<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn of<'a>(self, key: Padded<'a>, scratch: &'a mut Scratch) -> Padded<'a> {
         self.prepare(key, scratch);
         self.view(key, scratch)
@@ -60,12 +60,12 @@ pub struct Number {
 impl SortKeys for Number {
     const FIXED: bool = true;
 
-    #[inline]
+    #[inline(always)]
     fn prepare(self, key: Padded, scratch: &mut Scratch) {
         scratch.word[..8].copy_from_slice(&(self.field.rank(key) ^ self.flip).to_be_bytes());
     }
 
-    #[inline]
+    #[inline(always)]
     fn view<'a>(self, _key: Padded<'a>, scratch: &'a Scratch) -> Padded<'a> {
         Padded::new(&scratch.word, 8)
     }
@@ -76,7 +76,7 @@ impl SortKeys for Number {
 pub struct Verbatim(Field);
 
 impl SortKeys for Verbatim {
-    #[inline]
+    #[inline(always)]
     fn view<'a>(self, key: Padded<'a>, _scratch: &'a Scratch) -> Padded<'a> {
         self.0.content(key)
     }
@@ -86,20 +86,20 @@ impl SortKeys for Verbatim {
 pub struct Normalized<'a>(&'a Order);
 
 impl SortKeys for Normalized<'_> {
-    #[inline]
+    #[inline(always)]
     fn prepare(self, key: Padded, scratch: &mut Scratch) {
         self.0.normalize(key, &mut scratch.bytes);
         scratch.bytes.extend_from_slice(&[0; PADDING]);
     }
 
-    #[inline]
+    #[inline(always)]
     fn view<'a>(self, _key: Padded<'a>, scratch: &'a Scratch) -> Padded<'a> {
         Padded::new(&scratch.bytes, scratch.bytes.len() - PADDING)
     }
 }
 
 /// The number of leading bytes that two sort keys share.
-#[inline]
+#[inline(always)]
 pub fn common_prefix(a: &[u8], b: &[u8]) -> usize {
     let len = a.len().min(b.len());
     if a[..len] == b[..len] { len } else { a.iter().zip(b).take_while(|(a, b)| a == b).count() }

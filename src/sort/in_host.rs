@@ -24,7 +24,7 @@ pub fn sort_in_host(
     let mut blocks: Vec<Range<usize>> = Vec::new();
     let mut keys = Keys::default();
     for (at, entry) in entries.iter().enumerate() {
-        keys.push(entry.key(arena).get());
+        keys.push(entry.key(arena));
         if keys.is_full() || at + 1 == entries.len() {
             let block = at + 1 - keys.count()..at + 1;
             for (sorted, index) in spare[block.clone()].iter_mut().zip(host.sort(&keys)?) {
@@ -45,7 +45,7 @@ pub fn sort_in_host(
     for merged in entries {
         let picked = merge.pick(|block, keys| {
             for entry in spare[blocks[block].clone()].iter().take(most_keys) {
-                keys.push(entry.key(arena).get());
+                keys.push(entry.key(arena));
                 if keys.bytes.len() > most_bytes {
                     break;
                 }

@@ -9,7 +9,7 @@ pub use in_host::sort_in_host;
 
 use crate::memory::prefetch;
 use crate::order::sort_key::{Scratch, SortKeys, common_prefix};
-use crate::record::{Padded, Shape};
+use crate::record::{PADDING, Padded, Shape};
 
 /// The bytes of a sort key in a prefix. Its last byte holds their number, or one more if the key
 /// goes on, so a shorter key comes first and a tie tells whether the keys are equal.
@@ -31,6 +31,17 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// Asks for the start of the record, as far as fixed-width reads go. Hardware does the rest.
+    #[inline(always)]
+    pub fn prefetch(self, arena: &[u8]) {
+        let (offset, last) = (self.offset as usize, (self.len as usize).max(PADDING) - 1);
+        prefetch(arena, offset);
+        prefetch(arena, offset + last.min(64));
+        if last > 64 {
+            prefetch(arena, offset + last.min(128));
+        }
+    }
+
     #[inline]
     pub fn key(self, arena: &[u8]) -> Padded<'_> {
         let record = &arena[self.offset as usize..];
@@ -50,7 +61,7 @@ impl<'a, K: SortKeys> Sorter<'a, K> {
     }
 
     /// The prefix for the sort key's bytes from `depth` on.
-    #[inline]
+    #[inline(always)]
     pub fn prefix(&mut self, key: Padded, depth: usize) -> u64 {
         let sort_key = self.keys.of(key, &mut self.scratch[0]);
         if K::FIXED {
@@ -104,7 +115,7 @@ impl<'a, K: SortKeys> Sorter<'a, K> {
                 let ahead = entries.iter().skip(start + len.max(PREFETCH_DISTANCE));
                 ahead
                     .take(len.min(PREFETCH_DISTANCE))
-                    .for_each(|e| prefetch(self.arena, e.offset as usize));
+                    .for_each(|e| e.prefetch(self.arena));
                 let ties = &mut entries[start..start + len];
                 distinct += self.sort_ties(ties, spare, depth + PREFIX_BYTES, refills + 1);
             }
@@ -141,8 +152,7 @@ impl<'a, K: SortKeys> Sorter<'a, K> {
     fn refill(&mut self, ties: &mut [Entry], depth: usize) {
         for at in 0..ties.len() {
             if let Some(ahead) = ties.get(at + PREFETCH_DISTANCE) {
-                prefetch(self.arena, ahead.offset as usize);
-                prefetch(self.arena, ahead.offset as usize + depth + PREFIX_BYTES);
+                ahead.prefetch(self.arena);
             }
             ties[at].prefix = self.prefix(ties[at].key(self.arena), depth);
         }

@@ -3,7 +3,7 @@
 use super::Entry;
 
 /// Up to this many entries, insertion is cheaper than counting.
-const INSERTION: usize = 24;
+const INSERTION: usize = 8;
 
 /// More buckets than this no longer fit the first-level cache while they are filled.
 const MAX_BITS: u32 = 11;
@@ -12,7 +12,7 @@ const MAX_BITS: u32 = 11;
 pub fn sort(entries: &mut [Entry], scratch: &mut [Entry]) {
     match entries.len() {
         len if len <= INSERTION => insertion_sort(entries),
-        len if len <= 256 => distribute::<256>(entries, &mut scratch[..len]),
+        len if len < 128 => distribute::<256>(entries, &mut scratch[..len]),
         len => distribute::<{ 1 << MAX_BITS }>(entries, &mut scratch[..len]),
     }
 }
@@ -26,8 +26,9 @@ fn distribute<const BUCKETS: usize>(entries: &mut [Entry], scratch: &mut [Entry]
     if sorted {
         return;
     }
-    // Spread the range that is in use over about as many buckets as there are entries.
-    let bits = (entries.len().ilog2() + 1).min(BUCKETS.ilog2());
+    // Spread the range that is in use over a few buckets for each entry: every two that share one
+    // cost a mispredicted branch.
+    let bits = (entries.len().ilog2() + 2).min(BUCKETS.ilog2());
     let shift = ((max - min).ilog2() + 1).saturating_sub(bits);
     let bucket = |entry: &Entry| ((entry.prefix - min) >> shift) as usize % BUCKETS;
 

@@ -11,8 +11,8 @@ use spillway::batch::{Frame, Incoming};
 use spillway::collector::Collector;
 use spillway::error::Result;
 use spillway::host::{CombinerChannel, Host};
-use spillway::order::{Field, Keys, Order};
-use spillway::plan::{Codec, Combiner, Plan, Stock};
+use spillway::order::Keys;
+use spillway::plan::{Codec, Combiner, KeyOrder, Plan, Stock};
 use spillway::record::{END_OF_SEGMENT, Shape};
 use tempfile::TempDir;
 
@@ -26,7 +26,7 @@ pub struct Record {
 pub type Comparator = fn(&[u8], &[u8]) -> Ordering;
 
 /// The smallest budget, so that a few megabytes spill.
-pub fn plan(partitions: u32, order: Option<Order>) -> Plan {
+pub fn plan(partitions: u32, order: KeyOrder) -> Plan {
     Plan {
         partitions,
         budget: 1 << 20,
@@ -49,16 +49,15 @@ pub fn plan(partitions: u32, order: Option<Order>) -> Plan {
 pub struct TestHost {
     folder: TempDir,
     compare: Comparator,
-    fields: Vec<Field>,
     merge: Mutex<(Vec<VecDeque<Vec<u8>>>, VecDeque<usize>)>,
     pub spills: AtomicUsize,
     pub sorts: AtomicUsize,
 }
 
 impl TestHost {
-    pub fn new(compare: Comparator, fields: &[Field]) -> Arc<Self> {
+    pub fn new(compare: Comparator) -> Arc<Self> {
         let (folder, (merge, spills, sorts)) = (TempDir::new().unwrap(), Default::default());
-        Arc::new(Self { folder, compare, fields: fields.to_vec(), merge, spills, sorts })
+        Arc::new(Self { folder, compare, merge, spills, sorts })
     }
 
     /// Returns the records of the output, after checking its index and checksums.
@@ -187,10 +186,6 @@ impl Host for TestHost {
 
     fn compress(&self, raw: &[u8], _: bool, _: bool) -> Result<Vec<u8>> {
         Ok(raw.to_vec())
-    }
-
-    fn describe(&self, _: &Keys) -> Result<Order> {
-        Ok(Order { fields: self.fields.clone(), terms: Vec::new() })
     }
 
     fn compare_neighbours(&self, keys: &Keys) -> Result<Vec<i32>> {

@@ -12,7 +12,7 @@ use proptest::test_runner::RngSeed;
 use spillway::error::Error;
 use spillway::fold::{Fold, Op, Type};
 use spillway::order::{Field, Order, Term};
-use spillway::plan::{Codec, Combiner};
+use spillway::plan::{Codec, Combiner, KeyOrder};
 
 #[derive(Clone, Copy, Debug)]
 enum Pattern {
@@ -104,8 +104,15 @@ fn long(bytes: &[u8]) -> i64 {
     i64::from_be_bytes(bytes[..8].try_into().unwrap())
 }
 
-fn order(field: Field, descending: bool) -> Option<Order> {
-    Some(Order { fields: vec![field], terms: vec![Term { descending, ..Term::natural(0) }] })
+fn order(field: Field, descending: bool) -> KeyOrder {
+    KeyOrder::Known(Order {
+        fields: vec![field],
+        terms: vec![Term { descending, ..Term::natural(0) }],
+    })
+}
+
+fn described(fields: &[Field]) -> KeyOrder {
+    KeyOrder::Described(Order { fields: fields.to_vec(), terms: Vec::new() })
 }
 
 fn sorted(records: &[Record], compare: Comparator) -> Vec<Record> {
@@ -135,7 +142,7 @@ proptest! {
         let records = input.records(|id| input.bytes_key(id));
         let mut plan = plan(input.partitions, order(Field::Bytes, descending));
         plan.codec = if zstd { Codec::Zstd { level: 1 } } else { Codec::None };
-        assert_same(&TestHost::new(compare, &[]).run(plan, &records).unwrap(), &sorted(&records, compare));
+        assert_same(&TestHost::new(compare).run(plan, &records).unwrap(), &sorted(&records, compare));
     }
 
     #[test]
@@ -144,7 +151,7 @@ proptest! {
         let records = input.records(|id| (id as i64 - 20).wrapping_mul(1 << (input.shared % 64)).to_be_bytes().to_vec());
         let mut plan = plan(input.partitions, order(Field::Long, false));
         plan.combiner = if callback { Combiner::Callback } else { Combiner::None };
-        assert_same(&TestHost::new(compare, &[]).run(plan, &records).unwrap(), &sorted(&records, compare));
+        assert_same(&TestHost::new(compare).run(plan, &records).unwrap(), &sorted(&records, compare));
     }
 
     #[test]
@@ -163,14 +170,14 @@ proptest! {
             }
             next.key == kept.key
         });
-        assert_same(&TestHost::new(by_content, &[]).run(plan, &records).unwrap(), &expected);
+        assert_same(&TestHost::new(by_content).run(plan, &records).unwrap(), &expected);
     }
 
     #[test]
     fn an_order_that_no_guess_matches_comes_from_the_host(input in inputs()) {
         let compare: Comparator = |a, b| a.iter().rev().cmp(b.iter().rev());
         let records = input.records(|id| input.bytes_key(id));
-        let output = TestHost::new(compare, &[Field::Bytes]).run(plan(input.partitions, None), &records);
+        let output = TestHost::new(compare).run(plan(input.partitions, described(&[Field::Bytes])), &records);
         assert_same(&output.unwrap(), &sorted(&records, compare));
     }
 }
@@ -196,8 +203,11 @@ fn a_composite_order_is_learned_without_sorting_in_the_host() {
         [&id.to_be_bytes(), &(id as i64 % 3000 - 9).to_be_bytes(), &[id as u8 >> 6][..]].concat()
     };
     let records = many(100_000).records(key);
-    let host = TestHost::new(compare, &[Field::Long, Field::Long, Field::Rest]);
-    assert_same(&host.run(plan(2, None), &records).unwrap(), &sorted(&records, compare));
+    let host = TestHost::new(compare);
+    assert_same(
+        &host.run(plan(2, described(&[Field::Long, Field::Long, Field::Rest])), &records).unwrap(),
+        &sorted(&records, compare),
+    );
     assert_eq!(host.sorts.load(Relaxed), 0);
 }
 
@@ -208,21 +218,24 @@ fn a_guess_that_is_wrong_only_between_spills_is_caught_in_the_merge() {
     let mut records = many(60_000).records(|id| id.to_be_bytes().to_vec());
     records[30_000..].iter_mut().for_each(|record| record.key[0] = 0x80);
     records[29_999].value = vec![0; 2 << 20];
-    let host = TestHost::new(compare, &[Field::Long]);
-    assert_same(&host.run(plan(2, None), &records).unwrap(), &sorted(&records, compare));
+    let host = TestHost::new(compare);
+    assert_same(
+        &host.run(plan(2, described(&[Field::Long])), &records).unwrap(),
+        &sorted(&records, compare),
+    );
 }
 
 #[test]
 fn keys_that_are_prefixes_of_each_other_or_huge_are_sorted() {
     let key = |id: u64| vec![b'a'; if id % 500 == 0 { 700_000 } else { 0 } + id as usize % 3000];
     let records = many(3000).records(key);
-    let output = TestHost::new(by_content, &[]).run(plan(2, order(Field::Rest, false)), &records);
+    let output = TestHost::new(by_content).run(plan(2, order(Field::Rest, false)), &records);
     assert_same(&output.unwrap(), &sorted(&records, |a, b| a.cmp(b)));
 }
 
 #[test]
 fn output_that_fits_the_buffers_is_never_spilled() {
-    let host = TestHost::new(by_content, &[]);
+    let host = TestHost::new(by_content);
     let records = many(20_000).records(|id| id.to_be_bytes().to_vec());
     assert_eq!(host.run(plan(2, order(Field::Long, false)), &records).unwrap().len(), 20_000);
     assert_eq!(host.spills.load(Relaxed), 0);
@@ -230,7 +243,7 @@ fn output_that_fits_the_buffers_is_never_spilled() {
 
 #[test]
 fn a_failure_leaves_no_file() {
-    let (host, mut plan) = (TestHost::new(by_content, &[]), plan(2, order(Field::Long, false)));
+    let (host, mut plan) = (TestHost::new(by_content), plan(2, order(Field::Long, false)));
     plan.stock.max_spills = Some(2);
     let outcome = host.run(plan, &many(200_000).records(|id| id.to_be_bytes().to_vec()));
     assert!(matches!(outcome, Err(Error::TooManySpills { limit: 2, spills: 3 })));
@@ -241,6 +254,6 @@ fn a_failure_leaves_no_file() {
 #[test]
 fn a_panic_on_either_thread_becomes_an_error() {
     let records = many(200_000).records(|id| id.to_be_bytes().to_vec());
-    let outcome = TestHost::new(|_, _| panic!("on purpose"), &[]).run(plan(2, None), &records);
+    let outcome = TestHost::new(|_, _| panic!("on purpose")).run(plan(2, described(&[])), &records);
     assert!(matches!(outcome, Err(Error::Internal(message)) if message == "on purpose"));
 }

@@ -6,7 +6,9 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.DoubleWritable;
 import org.apache.hadoop.io.IntWritable;
@@ -19,6 +21,7 @@ import org.apache.hadoop.io.serializer.Serializer;
 /** Serializes records for Rust; see {@code src/batch.rs}. Not thread-safe. */
 final class Batch extends OutputStream {
   private static final int MAX_RECORDS = 4096;
+  private static final int SAMPLE = 64;
   private static final int MAX_ARRAY = Integer.MAX_VALUE - 8;
 
   /** The commonest types are written here directly, several times faster than through a stream. */
@@ -85,6 +88,16 @@ final class Batch extends OutputStream {
     }
     count = 0;
     end = 0;
+  }
+
+  /** A few keys from all over the batch; none if it is not full, as so few need no guess. */
+  List<byte[]> sampleKeys() {
+    List<byte[]> keys = new ArrayList<>();
+    for (int record = 0; isFull() && record < count; record += 1 + count / SAMPLE) {
+      int start = record == 0 ? 0 : frames[3 * record - 1];
+      keys.add(Arrays.copyOfRange(bytes, start, frames[3 * record + 1]));
+    }
+    return keys;
   }
 
   void showTo(OutputVerifier verifier) {

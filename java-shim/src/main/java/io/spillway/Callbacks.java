@@ -1,7 +1,6 @@
 package io.spillway;
 
 import io.spillway.order.JavaOrder;
-import io.spillway.order.KeyLayout;
 import io.spillway.plan.CodecChoice;
 import io.spillway.plan.Plan;
 import io.spillway.verify.OutputVerifier;
@@ -30,6 +29,9 @@ final class Callbacks {
   private final JavaCodec codec;
   private Path output;
 
+  /** Whether the next record counts as progress. Set many times a second, unless the task hangs. */
+  volatile boolean progressIsDue = true;
+
   @SuppressWarnings("deprecation") // The task's file counters are still read from these statistics.
   Callbacks(MapOutputCollector.Context context, Plan plan, int batchBytes)
       throws IOException, ClassNotFoundException {
@@ -47,6 +49,7 @@ final class Callbacks {
   }
 
   void checkInterrupt() throws InterruptedIOException {
+    progressIsDue = true;
     if (Thread.currentThread().isInterrupted()) {
       throw new InterruptedIOException("The map task was interrupted");
     }
@@ -88,10 +91,6 @@ final class Callbacks {
 
   byte[] compress(byte[] raw, boolean first, boolean last) throws IOException {
     return codec.compress(raw, first, last);
-  }
-
-  int[] describe(byte[] keys, int[] ends) {
-    return KeyLayout.describe(plan.types, plan.order.comparator, keys, ends).encode();
   }
 
   int[] compareNeighbours(byte[] keys, int[] ends) throws IOException {

@@ -38,8 +38,11 @@ final class Engine {
     return handle;
   }
 
-  /** Needed before every batch but a last one that is not full. */
-  void startSpillThread() throws IOException {
+  boolean hasSpillThread() {
+    return users.get() > 1;
+  }
+
+  private void startSpillThread() throws IOException {
     if (spillThread.getState() == Thread.State.NEW) {
       handle();
       users.incrementAndGet();
@@ -53,6 +56,10 @@ final class Engine {
   }
 
   void collect(Batch batch) throws IOException {
+    // A task whose only batch is not full needs no second thread.
+    if (batch.isFull()) {
+      startSpillThread();
+    }
     Native.collect(handle(), batch.bytes, batch.frames, batch.count);
   }
 

@@ -1,5 +1,6 @@
 package io.spillway;
 
+import io.spillway.order.KeyLayout;
 import io.spillway.plan.Plan;
 import io.spillway.verify.OutputVerifier;
 import java.io.IOException;
@@ -64,7 +65,9 @@ final class NativeOutputBuffer<K, V> implements MapOutputCollector<K, V> {
         || partition >= partitions) {
       throw refusal(key, value, partition);
     }
-    reporter.progress();
+    if (callbacks.progressIsDue) {
+      reportProgress();
+    }
     int size = batch.add(key, value, partition);
     // Mappers can read these at any time. Counter.increment would examine the counter's name.
     outputRecords.setValue(outputRecords.getValue() + 1);
@@ -72,6 +75,12 @@ final class NativeOutputBuffer<K, V> implements MapOutputCollector<K, V> {
     if (batch.isFull()) {
       send();
     }
+  }
+
+  /** Reporting each record would cost a memory fence each. The spill thread asks for the next. */
+  private void reportProgress() {
+    callbacks.progressIsDue = !engine.hasSpillThread();
+    reporter.progress();
   }
 
   /** In stock's words, which jobs and tests look for. */
@@ -103,7 +112,6 @@ final class NativeOutputBuffer<K, V> implements MapOutputCollector<K, V> {
 
   private void send() throws IOException {
     try {
-      engine.startSpillThread();
       handOver();
     } catch (Error e) {
       fail(e);
@@ -116,6 +124,10 @@ final class NativeOutputBuffer<K, V> implements MapOutputCollector<K, V> {
   }
 
   private void handOver() throws IOException {
+    if (nativePlan.order == null) {
+      // Here and not on the spill thread: a key's write may rely on being called one at a time.
+      nativePlan.order = KeyLayout.describe(plan.types, plan.order.comparator, batch.sampleKeys()).encode();
+    }
     if (verifier != null) {
       batch.showTo(verifier);
     }

@@ -17,7 +17,7 @@ final class NativePlan {
   final long budget;
   final long container;
   final long batchBytes;
-  final int[] order;
+  final long orderIsKnown;
   final long callsCombiner;
   final long foldOp;
   final long foldType;
@@ -33,6 +33,9 @@ final class NativePlan {
   final long minSpillsForCombine;
   final long maxSpills;
 
+  /** Unless the order is known, this is filled in from the first batch. */
+  int[] order;
+
   /** Must run on the task's thread, whose user holds the key. */
   NativePlan(Plan plan, JobConf job) throws IOException {
     partitions = job.getNumReduceTasks();
@@ -40,6 +43,7 @@ final class NativePlan {
     container = plan.memory.container;
     // Large enough to hide a JNI call, small enough to stay in the cache.
     batchBytes = Math.max(16 << 10, Math.min(budget / 512, 64 << 10));
+    orderIsKnown = plan.order.builtIn == null ? 0 : 1;
     order = plan.order.builtIn == null ? null : plan.order.builtIn.encode();
 
     Fold fold = plan.combiner.fold;

@@ -6,6 +6,9 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
+import java.util.HashSet;
+import java.util.Arrays;
 import org.apache.hadoop.io.DataInputBuffer;
 import org.apache.hadoop.io.RawComparator;
 import org.apache.hadoop.io.Writable;
@@ -19,13 +22,13 @@ public final class KeyLayout {
 
   /** Never fails: whatever is guessed from this gets checked. */
   public static KeyOrder describe(
-      RecordTypes types, RawComparator<?> comparator, byte[] keys, int[] ends) {
+      RecordTypes types, RawComparator<?> comparator, List<byte[]> keys) {
     try {
       if (comparator instanceof KeyFieldBasedComparator) {
         return KeyFieldOptions.of((KeyFieldBasedComparator<?, ?>) comparator);
       }
-      if (types.isPlainWritable(types.keyClass)) {
-        return new KeyOrder(watch(types, keys, ends));
+      if (!keys.isEmpty() && types.isPlainWritable(types.keyClass)) {
+        return new KeyOrder(sharedFields(watch(types, keys)));
       }
     } catch (IOException | ReflectiveOperationException | RuntimeException e) {
       LoggerFactory.getLogger(KeyLayout.class)
@@ -34,37 +37,50 @@ public final class KeyLayout {
     return new KeyOrder(Collections.singletonList(Field.REST));
   }
 
-  private static List<Field> watch(RecordTypes types, byte[] keys, int[] ends) throws IOException {
+  private static List<WriteRecorder> watch(RecordTypes types, List<byte[]> keys)
+      throws IOException {
     Writable key = (Writable) ReflectionUtils.newInstance(types.keyClass, types.job);
     DataInputBuffer in = new DataInputBuffer();
-    // A vint is written byte by byte, so only a sample can tell it from bytes that stand alone.
-    List<Field> withVints = null;
-    List<Field> withBytes = null;
-    for (int i = 0, start = 0; i < ends.length; start = ends[i++]) {
-      in.reset(keys, start, ends[i] - start);
+    List<WriteRecorder> recorders = new ArrayList<>();
+    for (byte[] bytes : keys) {
+      in.reset(bytes, bytes.length);
       key.readFields(in);
       WriteRecorder recorder = new WriteRecorder();
       key.write(recorder);
-      withVints = shared(withVints, recorder.fields(true));
-      withBytes = shared(withBytes, recorder.fields(false));
+      recorders.add(recorder);
     }
-    return withVints.contains(Field.REST) && !withBytes.contains(Field.REST)
-        ? withBytes
-        : withVints;
+    return recorders;
   }
 
-  /** The fields that both start with, and then the rest as one. */
-  private static List<Field> shared(List<Field> known, List<Field> fields) {
-    List<Field> other = known == null ? fields : known;
-    if (other.equals(fields) && fields.size() <= KeyOrder.MAX_FIELDS) {
-      return fields;
+  /** The fields that all keys start with, and then the rest as one. */
+  private static List<Field> sharedFields(List<WriteRecorder> keys) throws IOException {
+    List<Field> fields = new ArrayList<>();
+    while (true) {
+      // A vint is written byte by byte. Taking a lone byte for one puts the keys out of step.
+      boolean vints = peek(keys, true, true).size() == 1;
+      Set<List<Field>> next = peek(keys, vints, false);
+      Field field = next.size() == 1 ? next.iterator().next().get(0) : Field.REST;
+      if (field == null) {
+        return fields;
+      }
+      if (field == Field.REST || fields.size() == KeyOrder.MAX_FIELDS - 1) {
+        fields.add(Field.REST);
+        return fields;
+      }
+      fields.add(field);
+      for (WriteRecorder key : keys) {
+        key.skipPeeked();
+      }
     }
-    int most = Math.min(Math.min(other.size(), fields.size()), KeyOrder.MAX_FIELDS - 1);
-    List<Field> shared = new ArrayList<>();
-    for (int i = 0; i < most && other.get(i) == fields.get(i) && other.get(i) != Field.REST; i++) {
-      shared.add(fields.get(i));
+  }
+
+  /** The different things that come next in the keys: a field and, if asked, the call after it. */
+  private static Set<List<Field>> peek(List<WriteRecorder> keys, boolean vints, boolean andAfter)
+      throws IOException {
+    Set<List<Field>> next = new HashSet<>();
+    for (WriteRecorder key : keys) {
+      next.add(Arrays.asList(key.peek(vints), andAfter ? key.callAfterPeeked() : null));
     }
-    shared.add(Field.REST);
-    return shared;
+    return next;
   }
 }

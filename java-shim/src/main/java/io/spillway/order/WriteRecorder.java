@@ -4,6 +4,7 @@ import io.spillway.order.KeyOrder.Field;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import org.apache.hadoop.io.WritableComparator;
 import org.apache.hadoop.io.WritableUtils;
@@ -19,37 +20,57 @@ final class WriteRecorder implements DataOutput {
   /** The integer that was written, or the array's length. */
   private final List<Integer> numbers = new ArrayList<>();
 
-  /**
-   * @param vints whether single bytes are taken for vints, where they can be
-   */
-  List<Field> fields(boolean vints) throws IOException {
-    List<Field> fields = new ArrayList<>();
-    for (int at = 0; at < calls.size(); ) {
-      Field field = calls.get(at);
-      int number = numbers.get(at);
-      byte[] vint = field == Field.BYTE ? vintAt(at) : null;
-      if (vint != null && isArray(at + vint.length, WritableComparator.readVLong(vint, 0))) {
-        fields.add(Field.TEXT);
-        at += vint.length + 1;
-      } else if (vint != null && vints) {
-        fields.add(Field.VLONG);
-        at += vint.length;
-      } else if ((field == Field.INT || field == Field.SHORT) && isArray(at + 1, number)) {
-        fields.add(field == Field.INT ? Field.BYTES : Field.UTF);
-        at += 2;
-      } else if (field != Field.REST) {
-        fields.add(field);
-        at++;
-      } else if (++at < calls.size() && number <= LONGEST_FIXED_ARRAY) {
-        for (int left = number; left > 0; left -= left >= 8 ? 8 : left >= 4 ? 4 : 1) {
-          fields.add(left >= 8 ? Field.LONG : left >= 4 ? Field.INT : Field.BYTE);
-        }
-      } else {
-        fields.add(Field.REST);
-        break;
-      }
+  /** The first call of the next field, and of the one after the field last peeked at. */
+  private int next;
+
+  private int afterPeeked;
+
+  /** The next field, or null at the end. With {@code vints}, bytes are read as one if they can. */
+  Field peek(boolean vints) throws IOException {
+    Field call = callAt(next);
+    byte[] vint = call == Field.BYTE ? vintAt(next) : null;
+    afterPeeked = next + 1;
+    if (vint != null && isArray(next + vint.length, WritableComparator.readVLong(vint, 0))) {
+      afterPeeked += vint.length;
+      return Field.TEXT;
     }
-    return fields;
+    if (vint != null && vints) {
+      afterPeeked = next + vint.length;
+      return Field.VLONG;
+    }
+    if ((call == Field.INT || call == Field.SHORT) && isArray(next + 1, numbers.get(next))) {
+      afterPeeked++;
+      return call == Field.INT ? Field.BYTES : Field.UTF;
+    }
+    if (call == Field.REST && afterPeeked < calls.size() && splitFixedArray()) {
+      return calls.get(next);
+    }
+    return call;
+  }
+
+  Field callAfterPeeked() {
+    return callAt(afterPeeked);
+  }
+
+  void skipPeeked() {
+    next = afterPeeked;
+  }
+
+  private Field callAt(int at) {
+    return at < calls.size() ? calls.get(at) : null;
+  }
+
+  /** Replaces a short array that has no length before it with numbers of the same size. */
+  private boolean splitFixedArray() {
+    int length = numbers.get(next);
+    if (length == 0 || length % 4 != 0 || length > LONGEST_FIXED_ARRAY) {
+      return false;
+    }
+    calls.remove(next);
+    numbers.remove(next);
+    calls.addAll(next, Collections.nCopies(length / 4, Field.INT));
+    numbers.addAll(next, Collections.nCopies(length / 4, -1));
+    return true;
   }
 
   private byte[] vintAt(int at) {

@@ -51,9 +51,9 @@ public final class CodecChoice extends Choice {
             : null;
     String name = codec == null ? "none" : codec.getClass().getName();
     kind = codec == null ? Kind.NONE : kindOf(name);
-    if (kind != Kind.NONE && kind != Kind.JAVA) {
+    if (kind == Kind.SNAPPY || kind == Kind.LZ4 || kind == Kind.ZSTD) {
       try {
-        // Rust could write what this Hadoop lacks the library to read.
+        // Hadoop reads these only with a library that it may lack.
         codec.createDecompressor().end();
       } catch (RuntimeException | LinkageError e) {
         obstacle = name + " cannot be read here: " + e;

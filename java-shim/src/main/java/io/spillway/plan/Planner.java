@@ -25,6 +25,15 @@ public final class Planner {
    * @throws IOException for a setting that no collector could run with
    */
   public static Plan plan(JobConf job, Settings settings, TaskJvm jvm) throws IOException {
+    try {
+      return choose(job, settings, jvm);
+    } catch (RuntimeException e) {
+      // This is how Hadoop's getters report a missing class or a malformed value.
+      throw new IOException("Invalid job setting: " + e, e);
+    }
+  }
+
+  private static Plan choose(JobConf job, Settings settings, TaskJvm jvm) throws IOException {
     StockSettings stock = new StockSettings(job);
     RecordTypes types = new RecordTypes(job);
     OrderChoice order = new OrderChoice(types);
