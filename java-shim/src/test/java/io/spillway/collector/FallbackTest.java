@@ -19,7 +19,6 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class FallbackTest {
   private final JobConf conf = wordJob(2);
@@ -66,23 +65,28 @@ class FallbackTest {
     Fallbacks.assertUsesStockUnlessStrict(conf, "container");
   }
 
-  @ParameterizedTest
-  @ValueSource(ints = {1536, 2047, 4096})
-  void stockIsGivenABufferThatItCanStartWith(int megabytes) throws Exception {
+  @Test
+  void stockIsGivenABufferThatItCanStartWith() throws Exception {
     new ChildJvm()
         .options("-Xmx200m")
         .run(
             () -> {
-              JobConf conf = wordJob(2);
-              conf.unset(Confs.MODE);
-              conf.setInt(MRJobConfig.IO_SORT_MB, megabytes);
-              try (MapRun run = new MapRun(Confs.SPILLWAY, conf, 3, MapRun.newFolder())) {
-                assertSameRecords(
-                    run.finish(words(1000, 2)).read(), new Model(conf, words(1000, 2)).partitions);
-                assertThat(run.log.containing(MRJobConfig.IO_SORT_MB)).isNotEmpty();
-                assertThat(run.fixture.job.getInt(MRJobConfig.IO_SORT_MB, 0)).isEqualTo(megabytes);
+              for (int megabytes : new int[] {195, 1536, 2047, 4096}) {
+                assertStockStarts(megabytes);
               }
             });
+  }
+
+  private static void assertStockStarts(int megabytes) throws Exception {
+    JobConf conf = wordJob(2);
+    conf.unset(Confs.MODE);
+    conf.setInt(MRJobConfig.IO_SORT_MB, megabytes);
+    try (MapRun run = new MapRun(Confs.SPILLWAY, conf, 3, MapRun.newFolder())) {
+      assertSameRecords(
+          run.finish(words(1000, 2)).read(), new Model(conf, words(1000, 2)).partitions);
+      assertThat(run.log.containing(MRJobConfig.IO_SORT_MB)).isNotEmpty();
+      assertThat(run.fixture.job.getInt(MRJobConfig.IO_SORT_MB, 0)).isEqualTo(megabytes);
+    }
   }
 
   private void assertAttemptIsNative(int attempt) throws Exception {

@@ -4,6 +4,8 @@ import static io.spillway.testing.Differential.assertAsModel;
 import static io.spillway.testing.Differential.assertMatchesModel;
 import static io.spillway.testing.Differential.assertSameRecords;
 import static io.spillway.testing.Samples.SPILLING;
+import static io.spillway.testing.Samples.blobJob;
+import static io.spillway.testing.Samples.blobs;
 import static io.spillway.testing.Samples.numbered;
 import static io.spillway.testing.Samples.wordJob;
 import static io.spillway.testing.Samples.words;
@@ -15,7 +17,11 @@ import io.spillway.testing.MapRun;
 import io.spillway.testing.Model;
 import io.spillway.testing.Outcome;
 import io.spillway.testing.Records;
+import io.spillway.testing.ScriptedComparator;
 import java.io.IOException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.Text;
@@ -25,7 +31,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-@Timeout(120)
+@Timeout(30)
 class LifecycleTest {
   private final JobConf conf = wordJob(2);
 
@@ -49,6 +55,24 @@ class LifecycleTest {
       words(count, 2).emit(run);
       run.collector.close();
       run.assertNothingLeft();
+    }
+  }
+
+  /** The mapper gets ahead of a slow first sort, and ends around the time the buffer fills. */
+  @Test
+  void flushEndsHoweverFullTheBufferIs() throws Exception {
+    for (int count = 700; count <= 1300; count += 30) {
+      JobConf slowStart = blobJob(1);
+      AtomicBoolean started = new AtomicBoolean();
+      ScriptedComparator.install(
+          slowStart,
+          (LongWritable a, LongWritable b) -> {
+            if (!started.getAndSet(true)) {
+              LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(30));
+            }
+            return a.compareTo(b);
+          });
+      assertAsModel(slowStart, blobs(count, 1000, 1));
     }
   }
 

@@ -24,22 +24,19 @@ import org.apache.hadoop.io.compress.SnappyCodec;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** YARN kills a container whose process tree's resident size passes its limit. */
 class MemoryTest {
   private static final int CONTAINER_MB = 1024;
   private static final int HEAP_MB = 820;
 
-  @ParameterizedTest
-  @ValueSource(ints = {100, 4096})
-  void aFullHeapStaysInsideTheContainerWithAnyBuffer(int sortMegabytes) throws Exception {
+  @Test
+  void aFullHeapStaysInsideTheContainerWhateverBufferIsAskedFor() throws Exception {
     inDefaultContainer(
         () -> {
           JobConf conf = blobJob(16);
-          conf.setInt(MRJobConfig.IO_SORT_MB, sortMegabytes);
-          assertStaysInside(conf, blobs(1_500_000, 90, 16));
+          conf.setInt(MRJobConfig.IO_SORT_MB, 4096);
+          assertStaysInside(conf, blobs(700_000, 300, 16));
         });
   }
 
@@ -63,6 +60,19 @@ class MemoryTest {
           JobConf conf = blobJob(1);
           conf.setInt(MRJobConfig.IO_SORT_MB, 100);
           assertStaysInside(conf, blobs(3, 90 << 20, 1));
+        });
+  }
+
+  /** Stock merges ten spills at a time, so it holds only ten such keys at once. */
+  @Test
+  void manySpillsOfHugeKeysStayInside() throws Exception {
+    inDefaultContainer(
+        () -> {
+          JobConf conf = Confs.job(BytesWritable.class, LongWritable.class, 1);
+          conf.setInt(MRJobConfig.IO_SORT_MB, 4);
+          assertStaysInside(
+              conf,
+              out -> blobs(36, 5 << 20, 1).emit((number, blob, p) -> out.collect(blob, number, p)));
         });
   }
 
@@ -138,7 +148,8 @@ class MemoryTest {
   }
 
   private static void inDefaultContainer(ChildJvm.Scenario scenario) throws Exception {
-    new ChildJvm().fullHeap(HEAP_MB).run(scenario);
+    // With the optimizing compiler, whose memory is in the container too.
+    new ChildJvm().fullHeap(HEAP_MB).options("-XX:TieredStopAtLevel=4").run(scenario);
   }
 
   private static void assertStaysInside(JobConf conf, Records records) throws Exception {

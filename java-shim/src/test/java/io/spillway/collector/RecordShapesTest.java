@@ -57,9 +57,10 @@ class RecordShapesTest {
         out -> words(SPILLING, 2).emit((key, value, p) -> out.collect(key, value, 2 + 2 * p)));
   }
 
+  /** Stock is no oracle here: it loses some such records when it spills. */
   @Test
   void zeroByteRecordsAreKept() throws Exception {
-    assertAsStock(
+    assertAsModel(
         Confs.job(NullWritable.class, NullWritable.class, 3),
         out -> {
           for (int i = 0; i < 200_000; i++) {

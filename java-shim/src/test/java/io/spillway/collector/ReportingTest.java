@@ -28,6 +28,7 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.mapred.Counters;
 import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.TaskCounter;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -97,7 +98,9 @@ class ReportingTest {
 
   @Test
   void fileStatisticsIncludeNativeWritesAndReads() throws Exception {
-    try (MapRun run = MapRun.spillway(blobJob(3))) {
+    JobConf oneMergePass = blobJob(3);
+    oneMergePass.setInt(MRJobConfig.IO_SORT_MB, 4);
+    try (MapRun run = MapRun.spillway(oneMergePass)) {
       long writtenBefore = localStatistic("bytesWritten");
       long readBefore = localStatistic("bytesRead");
       blobs(10_000, 1000, 3).emit(run);

@@ -23,6 +23,7 @@ import java.util.stream.Stream;
 import org.apache.hadoop.io.compress.SnappyCodec;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.Reducer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -80,8 +81,12 @@ class DiskTest {
             () -> {
               JobConf conf = blobJob(3);
               assertAsModel(conf, blobs(10, 10, 3));
+              // With a combiner, runs end where stock's would: here, after each record.
+              conf.setClass(MRJobConfig.COMBINE_CLASS_ATTR, Reducer.class, Reducer.class);
+              conf.setFloat(MRJobConfig.MAP_SORT_SPILL_PERCENT, 0.0005f);
+              conf.setInt(MRJobConfig.IO_SORT_MB, 30);
               limitDescriptorsTo(ThisProcess.openFiles().size() + 60);
-              Records records = blobs(4200, 200_000, 3);
+              Records records = blobs(2100, 16_000, 3);
               try (MapRun run = MapRun.spillway(conf)) {
                 records.emit(run);
                 assertThat(run.spillFiles().size()).isGreaterThan(2000);

@@ -27,8 +27,7 @@ class LeakTest {
 
   @Test
   void aThousandTasksLeakNoThreadDescriptorOrMemory() throws Exception {
-    // The optimizing compiler's own memory would hide a small leak.
-    new ChildJvm().fullHeap(64).options("-XX:TieredStopAtLevel=1").run(LeakTest::runManyTasks);
+    new ChildJvm().fullHeap(64).run(LeakTest::runManyTasks);
   }
 
   private static void runManyTasks() throws Exception {

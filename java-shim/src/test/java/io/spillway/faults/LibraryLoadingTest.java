@@ -63,14 +63,14 @@ class LibraryLoadingTest {
   }
 
   @Test
-  void everyTaskLogsThatTheLibraryIsNotOurs() throws Exception {
+  void everyTaskLogsWhyAnotherProjectsLibraryDidNotLink() throws Exception {
     File other =
         FileUtils.listFiles(new File(System.getProperty("java.home")), new String[] {"so"}, true)
             .stream()
             .filter(library -> library.getName().equals("libj2pcsc.so"))
             .findAny()
             .get();
-    assertEveryTaskFallsBack(Files.readAllBytes(other.toPath()), "library");
+    assertEveryTaskFallsBack(Files.readAllBytes(other.toPath()), "UnsatisfiedLinkError");
   }
 
   @Test

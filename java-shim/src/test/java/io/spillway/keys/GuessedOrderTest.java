@@ -4,6 +4,7 @@ import static io.spillway.testing.Differential.assertAsModel;
 import static io.spillway.testing.Differential.assertAsStock;
 import static io.spillway.testing.Differential.assertMatchesModel;
 import static io.spillway.testing.Samples.SPILLING;
+import static io.spillway.testing.Samples.bytes;
 import static io.spillway.testing.Samples.numbered;
 import static io.spillway.testing.Samples.pick;
 import static io.spillway.testing.Samples.word;
@@ -23,9 +24,15 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import org.apache.hadoop.examples.SecondarySort.IntPair;
+import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.IntWritable;
+import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.io.Writable;
 import org.apache.hadoop.io.WritableComparable;
@@ -133,6 +140,49 @@ class GuessedOrderTest {
               }
               return key;
             }));
+  }
+
+  /** The first spill is too small for a guess, so it orders ties unlike the later ones. */
+  @Test
+  void identicalKeysKeepTheirTurnAmongKeysThatOnlyCompareEqual() throws Exception {
+    JobConf conf = Confs.job(IntPair.class, BytesWritable.class, 1);
+    ScriptedComparator.install(conf, comparing(IntPair::getFirst));
+    assertAsModel(
+        conf,
+        out -> {
+          Random random = new Random(1);
+          IntPair key = new IntPair();
+          for (int i = 0; i < COUNT; i++) {
+            key.set(random.nextInt(1000), random.nextInt(10));
+            out.collect(key, new BytesWritable(bytes(random, i == 1500 ? 2 << 20 : 4)), 0);
+          }
+        });
+  }
+
+  /** Stands for a key that writes through a static buffer, which a second thread would corrupt. */
+  public static final class SingleThreadedKey extends LongWritable {
+    private static final Set<Thread> WRITERS = ConcurrentHashMap.newKeySet();
+
+    @Override
+    public void write(DataOutput out) throws IOException {
+      WRITERS.add(Thread.currentThread());
+      super.write(out);
+    }
+  }
+
+  @Test
+  void withoutACombinerKeysAreWrittenOnlyByTheMappersThread() throws Exception {
+    assertAsStock(
+        Confs.job(SingleThreadedKey.class, IntWritable.class, 2),
+        numbered(
+            COUNT,
+            2,
+            random -> {
+              SingleThreadedKey key = new SingleThreadedKey();
+              key.set(random.nextLong());
+              return key;
+            }));
+    assertThat(SingleThreadedKey.WRITERS).containsExactly(Thread.currentThread());
   }
 
   /** Writes a name only when it has one, so keys differ in layout. */

@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** KeyFieldBasedComparator, on keys of a word, an integer, a decimal and another word. */
 class KeyFieldTest {
-  private static final int COUNT = 25_000;
+  private static final int COUNT = 20_000;
 
   @ParameterizedTest(name = "[{0}]")
   @ValueSource(

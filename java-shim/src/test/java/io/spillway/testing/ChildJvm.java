@@ -19,7 +19,11 @@ public final class ChildJvm {
   private static final int TIMEOUT_MINUTES = 10;
 
   private final List<String> launcher = new ArrayList<>();
-  private final List<String> options = new ArrayList<>(Arrays.asList("-ea", "-Xcheck:jni"));
+
+  /** A child lives too briefly for the optimizing compiler to pay. */
+  private final List<String> options =
+      new ArrayList<>(Arrays.asList("-ea", "-Xcheck:jni", "-XX:TieredStopAtLevel=1"));
+
   private String setUp = "true";
   private String classPath = System.getProperty("java.class.path");
 

@@ -72,19 +72,18 @@ public final class Differential {
     long[] balance = new long[conf.getNumReduceTasks()];
     Model.serialize(conf, records, (record, partition) -> balance[partition] += checksum(record));
     RawComparator<?> comparator = conf.getOutputKeyComparator();
-    for (int i = 0; i < balance.length; i++) {
-      int partition = i;
-      RawRecord[] previous = new RawRecord[1];
-      output.scan(
-          partition,
-          record -> {
-            if (previous[0] != null && previous[0].compareKeys(comparator, record) > 0) {
-              fail("Partition %d is out of order: %s, then %s", partition, previous[0], record);
-            }
-            previous[0] = record;
-            balance[partition] -= checksum(record);
-          });
-    }
+    RawRecord[] previous = new RawRecord[balance.length];
+    output.scan(
+        (record, partition) -> {
+          if (previous[partition] != null
+              && previous[partition].compareKeys(comparator, record) > 0) {
+            fail(
+                "Partition %d is out of order: %s, then %s",
+                partition, previous[partition], record);
+          }
+          previous[partition] = record;
+          balance[partition] -= checksum(record);
+        });
     assertThat(balance).as("checksums of the emitted records, less the output's").containsOnly(0);
   }
 

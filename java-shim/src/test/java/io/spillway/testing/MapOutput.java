@@ -8,7 +8,7 @@ import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -53,52 +53,67 @@ public final class MapOutput {
   public List<List<RawRecord>> read() throws IOException {
     List<List<RawRecord>> partitions = new ArrayList<>();
     for (int partition = 0; partition < index.size(); partition++) {
-      List<RawRecord> records = new ArrayList<>();
-      scan(partition, records::add);
-      partitions.add(records);
+      partitions.add(new ArrayList<>());
     }
+    scan((record, partition) -> partitions.get(partition).add(record));
     return partitions;
   }
 
-  /** Streams one partition, as a reducer's merge from disk does. */
-  public void scan(int partition, Consumer<RawRecord> visitor) throws IOException {
-    IndexRecord segment = index.getIndex(partition);
-    try (FSDataInputStream file = open(segment)) {
-      IFile.Reader<?, ?> reader =
-          new IFile.Reader<>(
-              job,
-              CryptoUtils.wrapIfNecessary(job, file),
-              segment.partLength - cryptoPadding,
-              codec,
-              null);
-      DataInputBuffer key = new DataInputBuffer();
-      DataInputBuffer value = new DataInputBuffer();
-      while (reader.nextRawKey(key)) {
-        reader.nextRawValue(value);
-        visitor.accept(new RawRecord(bytes(key), bytes(value)));
+  /** Streams each partition in turn, as a reducer's merge from disk does. */
+  public void scan(ObjIntConsumer<RawRecord> visitor) throws IOException {
+    try (FSDataInputStream file = open()) {
+      // A reader closes its stream, and opening 100,000 of them would take long.
+      FSDataInputStream shared =
+          new FSDataInputStream(file) {
+            @Override
+            public void close() {}
+          };
+      for (int partition = 0; partition < index.size(); partition++) {
+        scan(shared, partition, visitor);
       }
-      assertThat(reader.bytesRead).as("raw length").isEqualTo(segment.rawLength - cryptoPadding);
-      reader.close();
     }
+  }
+
+  private void scan(FSDataInputStream file, int partition, ObjIntConsumer<RawRecord> visitor)
+      throws IOException {
+    IndexRecord segment = index.getIndex(partition);
+    file.seek(segment.startOffset);
+    IFile.Reader<?, ?> reader =
+        new IFile.Reader<>(
+            job,
+            CryptoUtils.wrapIfNecessary(job, file),
+            segment.partLength - cryptoPadding,
+            codec,
+            null);
+    DataInputBuffer key = new DataInputBuffer();
+    DataInputBuffer value = new DataInputBuffer();
+    while (reader.nextRawKey(key)) {
+      reader.nextRawValue(value);
+      visitor.accept(new RawRecord(bytes(key), bytes(value)), partition);
+    }
+    assertThat(reader.bytesRead).as("raw length").isEqualTo(segment.rawLength - cryptoPadding);
+    reader.close();
   }
 
   /** Asserts that the segments tile the file, and that a fetch into memory takes each whole. */
   public void assertFetchable() throws IOException {
     assertThat(index.size()).as("partitions").isEqualTo(job.getNumReduceTasks());
     long end = 0;
-    for (int partition = 0; partition < index.size(); partition++) {
-      IndexRecord segment = index.getIndex(partition);
-      assertThat(segment.startOffset).as("start of partition %d", partition).isEqualTo(end);
-      end += segment.partLength;
-      fetchIntoMemory(segment);
+    try (FSDataInputStream file = open()) {
+      for (int partition = 0; partition < index.size(); partition++) {
+        IndexRecord segment = index.getIndex(partition);
+        assertThat(segment.startOffset).as("start of partition %d", partition).isEqualTo(end);
+        end += segment.partLength;
+        fetchIntoMemory(file, segment);
+      }
     }
     assertThat(dataFile.length()).as("length of the data file").isEqualTo(end);
   }
 
   /** The reads of InMemoryMapOutput. Bytes left over would spoil the connection's next output. */
-  private void fetchIntoMemory(IndexRecord segment) throws IOException {
+  private void fetchIntoMemory(FSDataInputStream file, IndexRecord segment) throws IOException {
     Decompressor decompressor = codec == null ? null : CodecPool.getDecompressor(codec);
-    try (FSDataInputStream file = open(segment)) {
+    try {
       IFileInputStream checked =
           new IFileInputStream(
               CryptoUtils.wrapIfNecessary(job, file, segment.partLength),
@@ -120,10 +135,8 @@ public final class MapOutput {
     }
   }
 
-  private FSDataInputStream open(IndexRecord segment) throws IOException {
-    FSDataInputStream file = FileSystem.getLocal(job).getRaw().open(new Path(dataFile.getPath()));
-    file.seek(segment.startOffset);
-    return file;
+  private FSDataInputStream open() throws IOException {
+    return FileSystem.getLocal(job).getRaw().open(new Path(dataFile.getPath()));
   }
 
   private static byte[] bytes(DataInputBuffer buffer) {
