@@ -58,6 +58,12 @@ impl Ledger {
         self.closed + u64::from(self.used > 0)
     }
 
+    /// Whether each buffer has to pass through the combiner on its own. Until stock or we have
+    /// spilled, all of them can still pass through it together, at the end.
+    pub fn has_separate_runs(&self, own_spills: usize) -> bool {
+        self.spills() > 1 || own_spills > 0
+    }
+
     pub fn combines_at_merge(&self) -> bool {
         self.spills() >= self.stock.min_spills_for_combine.max(2)
     }

@@ -145,7 +145,8 @@ impl<'a> Iterator for Walk<'a> {
                 self.at += Chunk(self.at).size(self.arena);
                 continue;
             }
-            let offset = self.at + if self.at < self.plain_from { GROUP_HEADER } else { PLAIN_HEADER };
+            let offset =
+                self.at + if self.at < self.plain_from { GROUP_HEADER } else { PLAIN_HEADER };
             let record = &self.arena[offset..];
             let shape = Shape::read(record)?;
             self.at = offset + shape.end;

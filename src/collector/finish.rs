@@ -44,7 +44,7 @@ impl Collector {
             buffers.iter_mut().for_each(Buffer::trim);
         }
         while let Some(oldest) = buffers.front() {
-            let separate_runs = follows_stock && (ledger.spills() > 1 || !spills.is_empty());
+            let separate_runs = follows_stock && ledger.has_separate_runs(spills.len());
             if !separate_runs && held(&buffers) + needed(spills.len()) <= budget {
                 break;
             }

@@ -138,9 +138,7 @@ impl Schedule {
     }
 
     fn spill_is_due(&self) -> bool {
-        // Once there is more than one run, each has to pass through such a combiner alone.
-        let separate_runs =
-            self.follows_stock && (self.ledger.spills() > 1 || !self.spills.is_empty());
+        let separate_runs = self.follows_stock && self.ledger.has_separate_runs(self.spills.len());
         let need_room =
             self.overflowed && self.free.is_empty() && !(self.finishing && self.all_taken());
         self.sealed.front().is_some_and(|oldest| oldest.settled)

@@ -113,9 +113,7 @@ impl<'a, K: SortKeys> Sorter<'a, K> {
             } else {
                 // Where there is one tie there are usually more just after it.
                 let ahead = entries.iter().skip(start + len.max(PREFETCH_DISTANCE));
-                ahead
-                    .take(len.min(PREFETCH_DISTANCE))
-                    .for_each(|e| e.prefetch(self.arena));
+                ahead.take(len.min(PREFETCH_DISTANCE)).for_each(|e| e.prefetch(self.arena));
                 let ties = &mut entries[start..start + len];
                 distinct += self.sort_ties(ties, spare, depth + PREFIX_BYTES, refills + 1);
             }

@@ -16,6 +16,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use byteorder::{ByteOrder, LittleEndian};
+use lz4::block::CompressionMode;
 use parts::{PartReader, PartWriter, Parts};
 pub use reader::SpillRun;
 
@@ -29,6 +30,9 @@ use crate::sink::{self, Pass};
 use crate::task::Task;
 
 const HEADER: usize = 12;
+
+/// A fifth faster than the default, for a few percent more disk.
+const FAST: CompressionMode = CompressionMode::FAST(4);
 
 pub(crate) struct Spill {
     parts: Arc<Parts>,
@@ -105,9 +109,9 @@ impl Packer for SpillPacker {
         block.packed.resize(HEADER + room, 0);
         let (head, packed) = block.packed.split_at_mut(HEADER);
         // LZ4 fails when its output would not be shorter.
-        let shrunk = self
-            .compress
-            .then(|| lz4::block::compress_to_buffer(contents, None, false, &mut packed[..len - 1]));
+        let shrunk = self.compress.then(|| {
+            lz4::block::compress_to_buffer(contents, Some(FAST), false, &mut packed[..len - 1])
+        });
         let stored =
             shrunk.and_then(|outcome| outcome.ok()).map_or(contents, |size| &packed[..size]);
         head.copy_from_slice(&header(stored, len));

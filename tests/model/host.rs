@@ -46,10 +46,13 @@ pub fn plan(partitions: u32, order: KeyOrder) -> Plan {
     }
 }
 
+type Queue = VecDeque<Vec<u8>>;
+
 pub struct TestHost {
     folder: TempDir,
     compare: Comparator,
-    merge: Mutex<(Vec<VecDeque<Vec<u8>>>, VecDeque<usize>)>,
+    /// Each source's keys, and the sources that are to be fed.
+    merge: Mutex<(Vec<Queue>, VecDeque<usize>)>,
     pub spills: AtomicUsize,
     pub sorts: AtomicUsize,
 }

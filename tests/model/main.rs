@@ -227,7 +227,8 @@ fn a_guess_that_is_wrong_only_between_spills_is_caught_in_the_merge() {
 
 #[test]
 fn keys_that_are_prefixes_of_each_other_or_huge_are_sorted() {
-    let key = |id: u64| vec![b'a'; if id % 500 == 0 { 700_000 } else { 0 } + id as usize % 3000];
+    let key =
+        |id: u64| vec![b'a'; if id.is_multiple_of(500) { 700_000 } else { 0 } + id as usize % 3000];
     let records = many(3000).records(key);
     let output = TestHost::new(by_content).run(plan(2, order(Field::Rest, false)), &records);
     assert_same(&output.unwrap(), &sorted(&records, |a, b| a.cmp(b)));

@@ -12,22 +12,20 @@ import org.apache.hadoop.mapreduce.TaskCounter;
 /** Runs the job's combiner through Hadoop's {@code CombinerRunner}, between two native streams. */
 final class CombinerBridge {
   private final CombinerRunner<Object, Object> runner;
-  private final Counter outputRecords;
+  private final Tally inputRecords;
+  private final Tally outputRecords;
   private final RecordTypes types;
-  private final CombinerInput input = new CombinerInput();
+  private final byte[] inputBuffer = CombinerInput.newBuffer();
   private final Batch batch;
 
   CombinerBridge(MapOutputCollector.Context context, RecordTypes types, int batchBytes)
       throws IOException, ClassNotFoundException {
     TaskReporter reporter = context.getReporter();
+    inputRecords = new Tally(reporter.getCounter(TaskCounter.COMBINE_INPUT_RECORDS));
+    outputRecords = new Tally(reporter.getCounter(TaskCounter.COMBINE_OUTPUT_RECORDS));
     runner =
         CombinerRunner.create(
-            context.getJobConf(),
-            context.getMapTask().getTaskID(),
-            reporter.getCounter(TaskCounter.COMBINE_INPUT_RECORDS),
-            reporter,
-            null);
-    outputRecords = reporter.getCounter(TaskCounter.COMBINE_OUTPUT_RECORDS);
+            context.getJobConf(), context.getMapTask().getTaskID(), inputRecords, reporter, null);
     this.types = types;
     batch = new Batch(types, batchBytes);
   }
@@ -35,13 +33,38 @@ final class CombinerBridge {
   /** The channel is valid only during this call, whatever threads the combiner leaves behind. */
   void combine(long channel) throws IOException, InterruptedException, ClassNotFoundException {
     Output output = new Output(channel);
-    input.open(channel);
+    CombinerInput input = new CombinerInput(channel, inputBuffer);
     try {
       runner.combine(input, output);
       output.push();
     } finally {
-      input.open(0);
+      input.end();
       output.end();
+      inputRecords.publish();
+      outputRecords.publish();
+    }
+  }
+
+  /** Hadoop's counters share cache lines with those that the mapper's thread keeps writing. */
+  private static final class Tally extends Counter {
+    private final Counter counter;
+    private long unpublished;
+
+    Tally(Counter counter) {
+      this.counter = counter;
+    }
+
+    @Override
+    public void increment(long amount) {
+      unpublished += amount;
+      if (unpublished >= 1024) {
+        publish();
+      }
+    }
+
+    void publish() {
+      counter.increment(unpublished);
+      unpublished = 0;
     }
   }
 

@@ -13,22 +13,25 @@ final class CombinerInput implements RawKeyValueIterator {
   /** The most that one pull delivers; see {@code src/combine.rs}. */
   private static final int STRETCH = 32 << 10;
 
-  private final byte[] usual = new byte[2 * STRETCH];
   private final DataInputBuffer key = new DataInputBuffer();
   private final DataInputBuffer value = new DataInputBuffer();
-  private byte[] bytes = usual;
+  private byte[] bytes;
   private int position;
   private int limit;
   private long channel;
 
-  /** Starts on another partition or, given zero, cuts the connection. */
-  synchronized void open(long channel) {
+  /** The buffer, from {@link #newBuffer}, can serve one partition after another. */
+  CombinerInput(long channel, byte[] buffer) {
     this.channel = channel;
-    bytes = usual;
-    position = 0;
-    limit = 0;
-    key.reset(usual, 0);
-    value.reset(usual, 0);
+    bytes = buffer;
+  }
+
+  static byte[] newBuffer() {
+    return new byte[2 * STRETCH];
+  }
+
+  synchronized void end() {
+    channel = 0;
   }
 
   @Override

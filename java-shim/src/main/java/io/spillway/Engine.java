@@ -42,6 +42,11 @@ final class Engine {
     return users.get() > 1;
   }
 
+  /** The spill thread ends early only if it has failed. */
+  boolean hasFailed() {
+    return spillThread.getState() == Thread.State.TERMINATED;
+  }
+
   private void startSpillThread() throws IOException {
     if (spillThread.getState() == Thread.State.NEW) {
       handle();
@@ -115,6 +120,7 @@ final class Engine {
       } finally {
         Native.stop(handle);
         leave();
+        callbacks.progressIsDue = true;
       }
     }
   }

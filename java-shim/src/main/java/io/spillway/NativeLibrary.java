@@ -39,7 +39,7 @@ public final class NativeLibrary {
         }
         origin = found;
       } catch (IOException | LinkageError | SecurityException e) {
-        failure = "cannot load " + FILE + ": " + e.getMessage();
+        failure = "cannot load " + FILE + ": " + (e instanceof IOException ? e.getMessage() : e);
       }
     }
     if (failure != null) {

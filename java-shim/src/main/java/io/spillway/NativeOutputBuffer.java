@@ -78,9 +78,12 @@ final class NativeOutputBuffer<K, V> implements MapOutputCollector<K, V> {
   }
 
   /** Reporting each record would cost a memory fence each. The spill thread asks for the next. */
-  private void reportProgress() {
+  private void reportProgress() throws IOException {
     callbacks.progressIsDue = !engine.hasSpillThread();
     reporter.progress();
+    if (engine.hasFailed()) {
+      send();
+    }
   }
 
   /** In stock's words, which jobs and tests look for. */
@@ -126,7 +129,8 @@ final class NativeOutputBuffer<K, V> implements MapOutputCollector<K, V> {
   private void handOver() throws IOException {
     if (nativePlan.order == null) {
       // Here and not on the spill thread: a key's write may rely on being called one at a time.
-      nativePlan.order = KeyLayout.describe(plan.types, plan.order.comparator, batch.sampleKeys()).encode();
+      nativePlan.order =
+          KeyLayout.describe(plan.types, plan.order.comparator, batch.sampleKeys()).encode();
     }
     if (verifier != null) {
       batch.showTo(verifier);

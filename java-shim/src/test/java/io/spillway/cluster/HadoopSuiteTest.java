@@ -91,7 +91,9 @@ class HadoopSuiteTest {
             .redirectOutput(output.toFile())
             .start();
     try {
-      assertThat(junit.waitFor(minutes, TimeUnit.MINUTES)).as("ended in time; see %s", output).isTrue();
+      assertThat(junit.waitFor(minutes, TimeUnit.MINUTES))
+          .as("ended in time; see %s", output)
+          .isTrue();
     } finally {
       junit.destroyForcibly();
     }
