@@ -127,6 +127,9 @@ public final class Arguments {
     if (!file.isFile()) {
       throw new ToolException(name + " is not a file on this machine");
     }
+    if (file.length() == 0) {
+      throw new ToolException(name + " is empty");
+    }
     Path path = new Path(file.toURI());
     Configuration alone = new Configuration(false);
     alone.addResource(path);

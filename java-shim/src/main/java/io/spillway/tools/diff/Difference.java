@@ -1,5 +1,6 @@
 package io.spillway.tools.diff;
 
+import com.google.gson.annotations.SerializedName;
 import org.apache.commons.lang3.StringUtils;
 
 /** A place in an output, and what each side holds there. */
@@ -13,8 +14,10 @@ public final class Difference {
   public final long record;
 
   /** Null where that side has nothing. */
+  @SerializedName("stock")
   public final String expected;
 
+  @SerializedName("other")
   public final String actual;
 
   Difference(String file, long record, String expected, String actual) {

@@ -35,14 +35,13 @@ public final class Explain implements Command {
     JobConf job = arguments.configuration(files.toArray(new String[0]));
     try {
       return explain(job, out);
-    } catch (IOException e) {
-      out.println("This job's map tasks would not start: " + Texts.printable(e.getMessage()));
+    } catch (IOException | RuntimeException | LinkageError e) {
+      if (ExceptionUtils.getRootCause(e) instanceof ClassNotFoundException) {
+        throw new ToolException("give the job's jars with -libjars", e);
+      }
+      String cause = e instanceof IOException ? Texts.printable(e.getMessage()) : Texts.causeOf(e);
+      out.println("This job's map tasks would not start: " + cause);
       return FOUND_PROBLEM;
-    } catch (RuntimeException | LinkageError e) {
-      boolean missing = ExceptionUtils.getRootCause(e) instanceof ClassNotFoundException;
-      throw new ToolException(
-          missing ? "give the job's jars with -libjars" : "cannot make sense of the job's settings",
-          e);
     }
   }
 
