@@ -8,6 +8,7 @@ import static io.spillway.testing.Samples.bytes;
 import static io.spillway.testing.Samples.word;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.spillway.testing.Confs;
 import io.spillway.testing.MapRun;
@@ -28,6 +29,7 @@ import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.io.compress.BZip2Codec;
 import org.apache.hadoop.io.compress.CompressionCodec;
+import org.apache.hadoop.io.compress.Compressor;
 import org.apache.hadoop.io.compress.DefaultCodec;
 import org.apache.hadoop.io.compress.DeflateCodec;
 import org.apache.hadoop.io.compress.GzipCodec;
@@ -168,9 +170,13 @@ class CodecTest {
         ReflectionUtils.newInstance(conf.getMapOutputCompressorClass(null), conf);
     JobConf plain = new JobConf(conf);
     plain.setCompressMapOutput(false);
+    Compressor compressor = codec.createCompressor();
+    assumeTrue(compressor != null, "Hadoop 3.3 has no gzip compressor without libhadoop");
+    // Only this makes the pure Java deflater take up the strategy.
+    compressor.reinit(conf);
     ByteArrayOutputStream packed = new ByteArrayOutputStream();
     try (MapRun stock = MapRun.stock(plain);
-        OutputStream out = codec.createOutputStream(packed, codec.createCompressor())) {
+        OutputStream out = codec.createOutputStream(packed, compressor)) {
       Files.copy(stock.finish(records).dataFile.toPath(), out);
     }
     return packed.size();

@@ -10,6 +10,7 @@ import static io.spillway.testing.Samples.wordJob;
 import static io.spillway.testing.Samples.words;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.spillway.testing.Confs;
 import io.spillway.testing.Fallbacks;
@@ -25,6 +26,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.security.PrivilegedExceptionAction;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -32,6 +34,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.FutureTask;
 import org.apache.commons.io.FileUtils;
+import org.apache.hadoop.crypto.CipherSuite;
 import org.apache.hadoop.fs.CommonConfigurationKeys;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.LongWritable;
@@ -143,6 +146,9 @@ class EncryptionTest {
 
   @Test
   void anotherCipherSuiteUsesStock() throws Exception {
+    assumeTrue(
+        Arrays.stream(CipherSuite.values()).anyMatch(suite -> suite.getName().startsWith("SM4")),
+        "SM4 came with Hadoop 3.4");
     JobConf conf = wordJob(2);
     Confs.encrypt(conf, 128);
     conf.set(CommonConfigurationKeys.HADOOP_SECURITY_CRYPTO_CIPHER_SUITE_KEY, "SM4/CTR/NoPadding");

@@ -7,12 +7,14 @@ import static io.spillway.testing.Samples.wordJob;
 import static io.spillway.testing.Samples.words;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.management.HotSpotDiagnosticMXBean;
 import io.spillway.testing.ChildJvm;
 import io.spillway.testing.Confs;
 import io.spillway.testing.Fallbacks;
 import io.spillway.testing.MapRun;
 import io.spillway.testing.Model;
 import io.spillway.testing.Outcome;
+import java.lang.management.ManagementFactory;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.junit.jupiter.api.BeforeEach;
@@ -61,7 +63,11 @@ class FallbackTest {
 
   @Test
   void aContainerWithNoRoomBesideTheHeapUsesStock() throws Exception {
-    conf.setLong(MRJobConfig.MAP_MEMORY_MB, (Runtime.getRuntime().maxMemory() >> 20) + 30);
+    String heap =
+        ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
+            .getVMOption("MaxHeapSize")
+            .getValue();
+    conf.setLong(MRJobConfig.MAP_MEMORY_MB, (Long.parseLong(heap) >> 20) + 30);
     Fallbacks.assertUsesStockUnlessStrict(conf, "container");
   }
 

@@ -57,15 +57,15 @@ class DiskTest {
   @Test
   void aFailedWriteGivesThePathAndTheCause() throws Exception {
     new ChildJvm()
-        .after("ulimit -f 8192")
+        .after("ulimit -f 3072")
         .run(
             () -> {
-              Records records = blobs(40_000, 1000, 2);
+              Records records = blobs(4000, 1000, 2);
               JobConf conf = blobJob(2);
               assertWriteFails(conf, records, "file.out");
               assertWriteFails(conf, blobs(1, 9 << 20, 2), "output/");
               conf.setInt(MRJobConfig.IO_SORT_MB, 30);
-              assertWriteFails(conf, records, "spill");
+              assertWriteFails(conf, blobs(40_000, 1000, 2), "spill");
               conf.setInt(MRJobConfig.IO_SORT_MB, 1);
               conf.setMapOutputCompressorClass(SnappyCodec.class);
               assertWriteFails(conf, records, "file.out");

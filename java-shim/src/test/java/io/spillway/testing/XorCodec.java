@@ -9,10 +9,10 @@ import org.apache.hadoop.io.compress.CompressionInputStream;
 import org.apache.hadoop.io.compress.CompressionOutputStream;
 import org.apache.hadoop.io.compress.Compressor;
 import org.apache.hadoop.io.compress.Decompressor;
-import org.apache.hadoop.io.compress.GzipCodec;
+import org.apache.hadoop.io.compress.DefaultCodec;
 
 /** A user's subclass of a built-in codec, with a format that its parent cannot read. */
-public final class XorCodec extends GzipCodec {
+public final class XorCodec extends DefaultCodec {
   private static final int MASK = 0x5a;
 
   @Override
