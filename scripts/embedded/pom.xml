@@ -9,6 +9,13 @@
   <packaging>pom</packaging>
 
   <dependencies>
+    <!-- Hadoop 3.3 brings in this second binding; test scope keeps it off the class path. -->
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-log4j12</artifactId>
+      <version>1.7.25</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-common</artifactId>
@@ -19,10 +26,11 @@
       <artifactId>hadoop-mapreduce-client-jobclient</artifactId>
       <version>${hadoop.version}</version>
     </dependency>
+    <!-- Not published for every release; the oldest that we support runs on all. -->
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-mapreduce-examples</artifactId>
-      <version>${hadoop.version}</version>
+      <version>3.3.6</version>
       <exclusions>
         <exclusion>
           <groupId>*</groupId>

@@ -12,7 +12,9 @@ import org.apache.hadoop.fs.FileStatus;
 
 /** The file of one name in both outputs. Memory does not grow with the files. */
 final class FilePair {
-  private static final int BUCKETS = 1 << 20;
+  /** Few enough to stay in the CPU's cache, and each still a sliver of any file. */
+  private static final int BUCKETS = 1 << 16;
+
   private static final int MOST_SUSPECTS = 100_000;
 
   final String name;
