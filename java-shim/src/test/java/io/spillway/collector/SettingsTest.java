@@ -122,6 +122,14 @@ class SettingsTest {
     }
   }
 
+  /** Stock's mapper goes on filling the buffer during a spill, so it makes about six here. */
+  @Test
+  void theSpillLimitAllowsForAMapperThatOutrunsStocksSpills() throws Exception {
+    conf.setFloat(MRJobConfig.MAP_SORT_SPILL_PERCENT, 0.05f);
+    conf.setInt(SPILL_LIMIT, 25);
+    assertAsModel(conf, words(SPILLING, 2));
+  }
+
   @ParameterizedTest
   @CsvSource({"0, 0", "1, 27000", "2, 45000"})
   void theSpillLimitPassesATaskThatStockPasses(int limit, int count) throws Exception {
