@@ -1,12 +1,13 @@
 package io.spillway.collector;
 
 import static io.spillway.testing.Differential.assertAsModel;
-import static io.spillway.testing.Differential.assertAsStock;
+import static io.spillway.testing.Differential.assertSameOutput;
 import static io.spillway.testing.Samples.bytes;
 import static io.spillway.testing.Samples.pick;
 
 import io.spillway.testing.Confs;
 import io.spillway.testing.KeyKind;
+import io.spillway.testing.Outcome;
 import io.spillway.testing.Records;
 import io.spillway.testing.ScriptedComparator;
 import io.spillway.testing.XorCodec;
@@ -52,12 +53,12 @@ class RandomizedTest {
       ScriptedComparator.install(conf, usersOrder(random));
     }
     Records records = records(random, kind, partitions);
+    Outcome ours = assertAsModel(conf, records);
     // Under -Xcheck:jni, stock takes seconds to compress what it spills.
-    if (conf.getCompressMapOutput()) {
-      assertAsModel(conf, records);
-    } else {
-      assertAsStock(conf, records);
-    }
+    conf.setCompressMapOutput(false);
+    // At a threshold of 1, stock sometimes corrupts its own buffer.
+    conf.unset(MRJobConfig.MAP_SORT_SPILL_PERCENT);
+    assertSameOutput(conf, ours, Outcome.ofStock(conf, records));
   }
 
   private static Comparator<WritableComparable<Object>> usersOrder(Random random) {
