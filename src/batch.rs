@@ -95,7 +95,10 @@ impl Batch {
     }
 
     #[inline]
-    pub fn records(&self, range: Range<usize>) -> impl Iterator<Item = Record<'_>> + Clone {
+    pub fn records(
+        &self,
+        range: Range<usize>,
+    ) -> impl ExactSizeIterator<Item = Record<'_>> + Clone {
         let mut start = self.start_of(range.start);
         self.frames[range].iter().map(move |frame| {
             let rest = &self.bytes[start..];

@@ -10,7 +10,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub enum Error {
     #[error("cannot {action} {}: {source}", path.display())]
     Io { action: &'static str, path: PathBuf, source: io::Error },
-    #[error("Checksum error in spill {}: the file is {damage}; check that disk", path.display())]
+    #[error("Checksum error in spill {} or one of its numbered parts: it is {damage}; check that disk", path.display())]
     DamagedSpill { path: PathBuf, damage: &'static str },
     #[error("cannot reserve {0} bytes of native memory; lower mapreduce.task.io.sort.mb")]
     OutOfMemory(usize),

@@ -15,13 +15,53 @@ const HEADROOM: u64 = 3 * METADATA;
 #[derive(Clone)]
 pub struct Ledger {
     stock: Stock,
+    runs: Runs,
+    /// Under a low soft limit a quick mapper outruns stock's spills, which then grow to half the
+    /// buffer on average. The spill limit goes by these, so that it fails no task that could pass.
+    fewest_runs: Runs,
+}
+
+#[derive(Clone)]
+struct Runs {
+    soft_limit: u64,
+    buffer: u64,
     closed: u64,
     used: u64,
 }
 
+impl Runs {
+    fn new(soft_limit: u64, buffer: u64) -> Self {
+        Self { soft_limit, buffer, closed: 0, used: 0 }
+    }
+
+    #[inline]
+    fn closes_before(&self, size: u64) -> bool {
+        self.used > 0
+            && (self.used + METADATA >= self.soft_limit
+                || self.used + size + HEADROOM >= self.buffer)
+    }
+
+    #[inline]
+    fn add(&mut self, size: u64) {
+        if self.closes_before(size) {
+            (self.closed, self.used) = (self.closed + 1, 0);
+        }
+        self.used += size + METADATA;
+    }
+
+    fn count(&self) -> u64 {
+        self.closed + u64::from(self.used > 0)
+    }
+}
+
 impl Ledger {
     pub fn new(stock: Stock) -> Self {
-        Self { stock, closed: 0, used: 0 }
+        let runs = Runs::new(stock.soft_limit, stock.buffer);
+        Self {
+            stock,
+            runs,
+            fewest_runs: Runs::new(stock.soft_limit.max(stock.buffer / 2), stock.buffer),
+        }
     }
 
     /// Whether stock spills a record of this size alone, without the combiner.
@@ -32,39 +72,30 @@ impl Ledger {
     /// Enters records up to stock's next spill, and at least one. Returns their number, and
     /// whether stock would have spilled just before them.
     pub fn enter(&mut self, sizes: impl Iterator<Item = usize>) -> Result<(usize, bool)> {
-        let (mut count, mut spilled) = (0, false);
-        for size in sizes {
-            let full = self.used + METADATA >= self.stock.soft_limit
-                || self.used + size as u64 + HEADROOM >= self.stock.buffer;
-            if full && self.used > 0 {
-                if count > 0 {
-                    break;
-                }
-                (self.closed, self.used, spilled) = (self.closed + 1, 0, true);
+        let (mut count, closed) = (0, self.runs.closed);
+        for size in sizes.map(|size| size as u64) {
+            if count > 0 && self.runs.closes_before(size) {
+                break;
             }
-            self.used += size as u64 + METADATA;
+            self.runs.add(size);
+            if self.stock.max_spills.is_some() {
+                self.fewest_runs.add(size);
+            }
             count += 1;
         }
-        match self.stock.max_spills {
-            Some(limit) if self.spills() > limit => {
-                Err(Error::TooManySpills { limit, spills: self.spills() })
-            }
-            _ => Ok((count, spilled)),
+        match (self.stock.max_spills, self.fewest_runs.count()) {
+            (Some(limit), spills) if spills > limit => Err(Error::TooManySpills { limit, spills }),
+            _ => Ok((count, self.runs.closed > closed)),
         }
-    }
-
-    /// Stock's number of spills if the mapper ended now.
-    pub fn spills(&self) -> u64 {
-        self.closed + u64::from(self.used > 0)
     }
 
     /// Whether each buffer has to pass through the combiner on its own. Until stock or we have
     /// spilled, all of them can still pass through it together, at the end.
     pub fn has_separate_runs(&self, own_spills: usize) -> bool {
-        self.spills() > 1 || own_spills > 0
+        self.runs.count() > 1 || own_spills > 0
     }
 
     pub fn combines_at_merge(&self) -> bool {
-        self.spills() >= self.stock.min_spills_for_combine.max(2)
+        self.runs.count() >= self.stock.min_spills_for_combine.max(2)
     }
 }

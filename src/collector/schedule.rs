@@ -61,6 +61,7 @@ pub struct Schedule {
     /// Whether a thread is spilling or settling. One at a time: either may run the job's code.
     pub exclusive: bool,
     follows_stock: bool,
+    keeps_ledger: bool,
     capacity: usize,
     free: Vec<Buffer>,
     active: Option<Buffer>,
@@ -90,6 +91,7 @@ impl Schedule {
             taking: false,
             exclusive: false,
             follows_stock: plan.combiner.follows_stock(),
+            keeps_ledger: plan.combiner.follows_stock() || plan.stock.max_spills.is_some(),
             capacity,
             free: buffers.collect::<Result<_>>()?,
             active: None,
@@ -166,7 +168,10 @@ impl Schedule {
     }
 
     /// Enters records in the ledger up to stock's next spill, and returns their number.
-    pub fn enter(&mut self, sizes: impl Iterator<Item = usize>) -> Result<usize> {
+    pub fn enter(&mut self, sizes: impl ExactSizeIterator<Item = usize>) -> Result<usize> {
+        if !self.keeps_ledger {
+            return Ok(sizes.len());
+        }
         let (count, stock_spilled) = self.ledger.enter(sizes)?;
         if stock_spilled && self.follows_stock {
             self.seal();

@@ -79,7 +79,10 @@ final class NativeOutputBuffer<K, V> implements MapOutputCollector<K, V> {
 
   /** Reporting each record would cost a memory fence each. The spill thread asks for the next. */
   private void reportProgress() throws IOException {
-    callbacks.progressIsDue = !engine.hasSpillThread();
+    callbacks.progressIsDue = false;
+    if (!engine.hasSpillThread()) {
+      callbacks.progressIsDue = true;
+    }
     reporter.progress();
     if (engine.hasFailed()) {
       send();
