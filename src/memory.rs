@@ -41,7 +41,7 @@ impl Sizes {
         let spill_block = (plan.budget / 384).clamp(32 * KIB, 128 * KIB);
         let per_block = match plan.codec {
             Codec::None => OUTPUT_BLOCK,
-            Codec::Deflate { .. } => 4 * OUTPUT_BLOCK,
+            Codec::Deflate { .. } => 5 * OUTPUT_BLOCK,
             _ => 2 * OUTPUT_BLOCK,
         };
         let buffers = (plan.budget / GOOD_BUFFER)

@@ -47,7 +47,6 @@ impl Output {
         let format = Format {
             block_size: OUTPUT_BLOCK,
             segments: true,
-            history: codec::history(codec),
             new_packer: Box::new(move || codec::packer(codec)),
             committer: Box::new(committer),
         };

@@ -29,8 +29,6 @@ pub struct Block {
     pub raw: Vec<u8>,
     pub pieces: Vec<Piece>,
     pub packed: Vec<u8>,
-    /// What came just before, if the first piece continues a partition and the packer wants it.
-    pub history: Vec<u8>,
 }
 
 pub trait Packer: Send {
@@ -49,7 +47,6 @@ pub struct Format {
     pub block_size: usize,
     /// Whether each partition, even an empty one, is an IFile segment with an end marker.
     pub segments: bool,
-    pub history: usize,
     pub new_packer: Box<dyn Fn() -> Option<Box<dyn Packer>> + Send>,
     pub committer: Box<dyn Committer>,
 }

@@ -68,7 +68,6 @@ pub enum Codec {
     Deflate {
         gzip: bool,
         level: i32,
-        strategy: i32,
     },
     Bzip2 {
         block_size: u32,

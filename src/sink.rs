@@ -57,7 +57,6 @@ pub struct Sink<'a> {
     pipe: Arc<Pipe>,
     block_size: usize,
     segments: bool,
-    history: usize,
     new_packer: Box<dyn Fn() -> Option<Box<dyn Packer>> + Send>,
     parcel: Parcel,
     parcels: usize,
@@ -67,7 +66,7 @@ pub struct Sink<'a> {
 
 impl<'a> Sink<'a> {
     fn new(task: &'a Task, format: Format) -> Self {
-        let Format { block_size, segments, history, new_packer, committer } = format;
+        let Format { block_size, segments, new_packer, committer } = format;
         let pipe = Arc::new(Pipe::new(committer));
         *lock(&task.pipe) = Some(pipe.clone());
         let parcel = new_parcel(block_size, new_packer());
@@ -76,7 +75,6 @@ impl<'a> Sink<'a> {
             pipe,
             block_size,
             segments,
-            history,
             new_packer,
             parcel,
             parcels: 1,
@@ -146,26 +144,24 @@ impl<'a> Sink<'a> {
         self.len += count;
     }
 
-    /// Returns where the piece starts. An empty one is left out.
-    fn end_piece(&mut self, last: bool) -> usize {
+    /// An empty piece is left out.
+    fn end_piece(&mut self, last: bool) {
         let pieces = &mut self.parcel.block.pieces;
         let start = pieces.last().map_or(0, |piece| piece.end);
         if start < self.len {
             pieces.push(Piece { partition: self.partition, end: self.len, packed_end: 0, last });
         }
-        start
     }
 
     fn send(&mut self) -> Result<()> {
-        let history_start = self.end_piece(false).max(self.len.saturating_sub(self.history));
-        let history = self.parcel.block.raw[history_start..self.len].to_vec();
+        self.end_piece(false);
         let filled = self.take_parcel();
         self.parcel =
             self.pipe.exchange(filled, self.parcels < BLOCKS, self.task)?.unwrap_or_else(|| {
                 self.parcels += 1;
                 new_parcel(self.block_size, (self.new_packer)())
             });
-        (self.parcel.block.history, self.len) = (history, 0);
+        self.len = 0;
         Ok(())
     }
 

@@ -42,6 +42,8 @@ pub enum Stop {
 pub struct Groups {
     hasher: RandomState,
     slots: usize,
+    /// The values that went to a chunk.
+    chained: usize,
     seen: usize,
     next_review: usize,
     /// The records and the groups at the last review.
@@ -53,7 +55,8 @@ impl Groups {
     pub fn new(arena: &mut Arena, known_to_pay: bool) -> Self {
         let next_review = if known_to_pay { usize::MAX } else { FIRST_REVIEW };
         let hasher = RandomState::default();
-        let mut groups = Self { hasher, slots: 0, seen: 0, next_review, reviewed: (0, 0) };
+        let mut groups =
+            Self { hasher, slots: 0, chained: 0, seen: 0, next_review, reviewed: (0, 0) };
         groups.rebuild(arena, FIRST_SLOTS);
         groups
     }
@@ -84,6 +87,9 @@ impl Groups {
                 prefetch(&arena.bytes, group.wrapping_sub(GROUP_HEADER));
                 prefetch(&arena.bytes, group + PADDING - 1);
             }
+            if self.chained > self.seen / 4 {
+                self.prefetch_chunks(&arena.bytes, table, &hashes);
+            }
             for (&hash, record) in hashes.iter().zip(records) {
                 self.add(arena, table, hash, record, fold)?;
                 range.start += 1;
@@ -91,6 +97,16 @@ impl Groups {
             }
         }
         Ok(())
+    }
+
+    /// A value goes where its group's last chunk says, which is two more misses away.
+    fn prefetch_chunks(&self, arena: &[u8], table: usize, hashes: &[u32; STRETCH]) {
+        let chunks = hashes.map(|hash| {
+            let group = slot(arena, table + self.home(hash) * SLOT) as u32 as usize;
+            let chunk = (group > 0).then(|| Group(group).last_chunk(arena)).flatten();
+            chunk.inspect(|chunk| prefetch(arena, chunk.0))
+        });
+        chunks.into_iter().flatten().for_each(|chunk| prefetch(arena, chunk.values_end(arena)));
     }
 
     /// Makes sure that grouping still pays and that the table can take another stretch.
@@ -158,7 +174,7 @@ impl Groups {
 
     #[inline]
     fn add(
-        &self,
+        &mut self,
         arena: &mut Arena,
         table: usize,
         hash: u32,
@@ -198,6 +214,7 @@ impl Groups {
             {
                 group.set_repeats(&mut arena.bytes, repeats + 1);
             } else {
+                self.chained += 1;
                 add_value(arena, table, group, record.value())?;
             }
             return Ok(());

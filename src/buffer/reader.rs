@@ -72,7 +72,9 @@ impl<'a> BufferRun<'a> {
         }
         while let Some((chunk, mut at)) = self.chunk {
             let next = chunk.next(arena);
-            prefetch(arena, next.map_or(0, |next| next.0));
+            if let Some(next) = next.filter(|_| at == chunk.0 + CHUNK_HEADER) {
+                (0..3).for_each(|line| prefetch(arena, next.0 + 64 * line));
+            }
             while at < chunk.values_end(arena) {
                 let (value_len, header) = vint::read(&arena[at..]).unwrap_or_default();
                 let value = Padded::new(&arena[at + header..], value_len as usize);

@@ -1,8 +1,7 @@
-//! Hadoop's codecs. Each has up to two halves: a packer, which compresses blocks on any thread,
-//! and a stream, which sees the parts of a segment in order.
+//! Hadoop's codecs. Each is either a packer, which compresses blocks on any thread, or a
+//! stream, which sees the parts of a segment in order.
 
 mod block;
-mod deflate;
 mod stream;
 
 use std::sync::Arc;
@@ -37,26 +36,17 @@ pub fn packer(codec: Codec) -> Option<Box<dyn Packer>> {
     match codec {
         Codec::Snappy { buffer } => Some(Box::new(block::snappy(buffer))),
         Codec::Lz4 { buffer, high } => Some(Box::new(block::lz4(buffer, high))),
-        Codec::Deflate { level, strategy, .. } => {
-            Some(Box::new(deflate::Deflater::new(level, strategy)))
-        }
+        Codec::Deflate { gzip, level } => Some(Box::new(block::deflate(gzip, level))),
         Codec::None | Codec::Bzip2 { .. } | Codec::Zstd { .. } | Codec::Callback => None,
     }
-}
-
-/// How many of the bytes before a block its packer can refer to.
-pub fn history(codec: Codec) -> usize {
-    if matches!(codec, Codec::Deflate { .. }) { deflate::WINDOW } else { 0 }
 }
 
 pub fn stream(codec: Codec, host: &Arc<dyn Host>) -> Result<Box<dyn Stream>> {
     Ok(match codec {
         Codec::None => Box::new(|part: Part, emit: &mut Emit| emit(part.raw)),
-        Codec::Snappy { .. } | Codec::Lz4 { .. } => {
+        Codec::Snappy { .. } | Codec::Lz4 { .. } | Codec::Deflate { .. } => {
             Box::new(|part: Part, emit: &mut Emit| emit(part.packed))
         }
-        Codec::Deflate { gzip: false, .. } => Box::new(deflate::Zlib::default()),
-        Codec::Deflate { gzip: true, .. } => Box::new(deflate::Gzip::default()),
         Codec::Bzip2 { block_size } => Box::new(stream::bzip2(block_size)),
         Codec::Zstd { level } => Box::new(stream::zstd(level)?),
         Codec::Callback => {

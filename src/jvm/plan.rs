@@ -36,9 +36,7 @@ pub fn read(env: &mut Env, plan: &JObject) -> Result<Plan> {
         0 => Codec::None,
         1 => Codec::Snappy { buffer },
         2 => Codec::Lz4 { buffer, high: level > 0 },
-        kind @ (3 | 4) => {
-            Codec::Deflate { gzip: kind == 4, level, strategy: number("codecStrategy")? as i32 }
-        }
+        kind @ (3 | 4) => Codec::Deflate { gzip: kind == 4, level },
         5 => Codec::Bzip2 { block_size: level.clamp(1, 9) as u32 },
         6 => Codec::Zstd { level },
         7 => Codec::Callback,

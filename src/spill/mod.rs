@@ -54,7 +54,6 @@ impl Spill {
         let format = Format {
             block_size: task.sizes.spill_block,
             segments: false,
-            history: 0,
             new_packer: Box::new(move || Some(Box::new(SpillPacker { compress }))),
             committer: Box::new(SpillCommitter(writer)),
         };

@@ -24,7 +24,6 @@ final class NativePlan {
   final long foldStart;
   final long codec;
   final long codecLevel;
-  final long codecStrategy;
   final long codecBuffer;
   final byte[] cipherKey;
   final long fileMode;
@@ -54,7 +53,6 @@ final class NativePlan {
 
     codec = plan.codec.kind.ordinal();
     codecLevel = plan.codec.level;
-    codecStrategy = plan.codec.strategy;
     codecBuffer = plan.codec.buffer;
     cipherKey = plan.encrypted ? spillKey() : new byte[0];
 

@@ -41,7 +41,6 @@ public final class CodecChoice extends Choice {
   /** For LZ4, whether to compress hard; for bzip2, the block size. */
   public final int level;
 
-  public final int strategy;
   public final int buffer;
 
   CodecChoice(JobConf job) {
@@ -50,7 +49,7 @@ public final class CodecChoice extends Choice {
             ? ReflectionUtils.newInstance(job.getMapOutputCompressorClass(DefaultCodec.class), job)
             : null;
     String name = codec == null ? "none" : codec.getClass().getName();
-    kind = codec == null ? Kind.NONE : kindOf(name);
+    kind = codec == null ? Kind.NONE : kindOf(name, job);
     if (kind == Kind.SNAPPY || kind == Kind.LZ4 || kind == Kind.ZSTD) {
       try {
         // Hadoop reads these only with a library that it may lack.
@@ -61,7 +60,6 @@ public final class CodecChoice extends Choice {
     }
     boolean deflate = kind == Kind.ZLIB || kind == Kind.GZIP;
     level = deflate ? deflateLevel(job) : otherLevel(job);
-    strategy = deflate ? deflateStrategy(job) : 0;
     buffer = buffer(job);
 
     description =
@@ -71,7 +69,7 @@ public final class CodecChoice extends Choice {
     }
   }
 
-  private static Kind kindOf(String name) {
+  private static Kind kindOf(String name, JobConf job) {
     switch (name) {
       case PACKAGE + "SnappyCodec":
         return Kind.SNAPPY;
@@ -79,9 +77,9 @@ public final class CodecChoice extends Choice {
         return Kind.LZ4;
       case PACKAGE + "DefaultCodec":
       case PACKAGE + "DeflateCodec":
-        return Kind.ZLIB;
+        return hasUsualStrategy(job) ? Kind.ZLIB : Kind.JAVA;
       case PACKAGE + "GzipCodec":
-        return Kind.GZIP;
+        return hasUsualStrategy(job) ? Kind.GZIP : Kind.JAVA;
       case PACKAGE + "BZip2Codec":
         return Kind.BZIP2;
       case PACKAGE + "ZStandardCodec":
@@ -91,16 +89,15 @@ public final class CodecChoice extends Choice {
     }
   }
 
+  /** The native compressor has no other. */
+  private static boolean hasUsualStrategy(JobConf job) {
+    return ZlibFactory.getCompressionStrategy(job) == CompressionStrategy.DEFAULT_STRATEGY;
+  }
+
   @SuppressWarnings("EnumOrdinal") // Hadoop keeps the number private; the constants run 0 to 9.
   private static int deflateLevel(JobConf job) {
     CompressionLevel level = ZlibFactory.getCompressionLevel(job);
     return level == CompressionLevel.DEFAULT_COMPRESSION ? 6 : level.ordinal();
-  }
-
-  @SuppressWarnings("EnumOrdinal") // Likewise; these run from 1.
-  private static int deflateStrategy(JobConf job) {
-    CompressionStrategy strategy = ZlibFactory.getCompressionStrategy(job);
-    return strategy == CompressionStrategy.DEFAULT_STRATEGY ? 0 : strategy.ordinal() + 1;
   }
 
   private int otherLevel(JobConf job) {
