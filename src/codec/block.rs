@@ -47,6 +47,8 @@ fn framed(
 /// Each chunk is a whole zlib stream or gzip member. Hadoop's `DecompressorStream` reads on from
 /// one to the next, as it does in concatenated files.
 pub fn deflate(gzip: bool, level: i32) -> impl Packer {
+    // In the middle of the range libdeflate searches less than zlib, and can come out 5% larger.
+    let level = if (5..=7).contains(&level) { level + 1 } else { level };
     let mut compressor = Compressor::new(CompressionLvl::new(level).unwrap_or_default());
     let compress = move |raw: &[u8], out: &mut [u8]| {
         let size = if gzip {

@@ -7,6 +7,7 @@ import static io.spillway.bench.Contestant.STOCK;
 import static java.util.stream.Collectors.toList;
 
 import io.spillway.bench.TaskLauncher.NoResult;
+import io.spillway.tools.SampleText;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -115,7 +116,12 @@ public final class Bench {
   static List<Path> text(Options options, long bytes) throws IOException {
     if (options.text.isEmpty()) {
       System.err.println("Word count reads generated Zipf text; give real text with --text.");
-      return Collections.singletonList(ZipfText.in(Options.SCRATCH, bytes));
+      Path text = Files.createDirectories(Options.SCRATCH).resolve("sample.txt");
+      if (!Files.exists(text) || Files.size(text) < bytes) {
+        Files.deleteIfExists(text);
+        SampleText.write(text, bytes);
+      }
+      return Collections.singletonList(text);
     }
     boolean repeated =
         options.text.stream().mapToLong(file -> file.toFile().length()).sum() < bytes;
