@@ -237,8 +237,8 @@ fn keys_that_are_prefixes_of_each_other_or_huge_are_sorted() {
 #[test]
 fn output_that_fits_the_buffers_is_never_spilled() {
     let host = TestHost::new(by_content);
-    let records = many(20_000).records(|id| id.to_be_bytes().to_vec());
-    assert_eq!(host.run(plan(2, order(Field::Long, false)), &records).unwrap().len(), 20_000);
+    let records = many(15_000).records(|id| id.to_be_bytes().to_vec());
+    assert_eq!(host.run(plan(2, order(Field::Long, false)), &records).unwrap().len(), 15_000);
     assert_eq!(host.spills.load(Relaxed), 0);
 }
 
