@@ -208,6 +208,8 @@
             "-XX:LogFile=${project.build.directory}/jvm-${surefire.forkNumber}.log"
           </argLine>
           <runOrder>alphabetical</runOrder>
+          <!-- The NodeManagers take over half a minute to stop. -->
+          <forkedProcessExitTimeoutInSeconds>120</forkedProcessExitTimeoutInSeconds>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
         </configuration>
       </plugin>
