@@ -1,7 +1,7 @@
 //! Reads a run record by record.
 
 use crate::error::{Error, Result};
-use crate::memory::prefetch;
+use crate::prefetch::prefetch;
 use crate::record::{MAX_HEADER, PADDING, Padded, Shape};
 use crate::run::{BoxedRun, MIN_READ, SMALL_RECORD};
 

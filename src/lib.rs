@@ -30,6 +30,7 @@ pub mod order;
 mod output;
 mod pipe;
 pub mod plan;
+mod prefetch;
 pub mod record;
 pub mod run;
 mod sink;

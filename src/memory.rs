@@ -81,20 +81,3 @@ pub fn tree_resident() -> u64 {
     }
     pages * page
 }
-
-/// Asks for the cache line at `offset`, which need not be inside `bytes`.
-#[inline(always)]
-pub fn prefetch(bytes: &[u8], offset: usize) {
-    let address = bytes.as_ptr().wrapping_add(offset);
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: a prefetch reads nothing and cannot fault, and every x86-64 CPU has it. Gathering
-    // and grouping would otherwise wait for memory at each record.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch(address.cast(), std::arch::x86_64::_MM_HINT_T0);
-    }
-    #[cfg(target_arch = "aarch64")]
-    // SAFETY: as above; the intrinsic is not stable on this architecture.
-    unsafe {
-        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
-    }
-}

@@ -3,6 +3,7 @@
 
 use std::num::NonZeroUsize;
 
+use crate::prefetch::prefetch_to_write;
 use crate::vint;
 
 /// Both lengths fit a Java `int`.
@@ -11,6 +12,10 @@ pub const MAX_HEADER: usize = 10;
 /// Bytes kept after the end of every buffer of records, so that short keys and records can be
 /// moved as whole words.
 pub const PADDING: usize = 32;
+
+/// Records often go to memory that the other thread has just read. Where the two cores share no
+/// cache, claiming it this far ahead takes a quarter off a merge.
+const WRITE_AHEAD: usize = 1024;
 
 /// Ends each segment of the output.
 pub const END_OF_SEGMENT: [u8; 2] = [0xff, 0xff];
@@ -160,6 +165,7 @@ impl<'a> Padded<'a> {
     /// Copies to the start of `out`, and may overwrite up to [`PADDING`] bytes of it.
     #[inline]
     pub fn copy_to(self, out: &mut [u8]) {
+        prefetch_to_write(out, WRITE_AHEAD);
         match (self.bytes.first_chunk::<PADDING>(), out.first_chunk_mut()) {
             (Some(from), Some(to)) if self.len <= PADDING => *to = *from,
             _ => copy(self.get(), out),
@@ -177,6 +183,7 @@ fn unpadded_head(bytes: &[u8]) -> u128 {
 /// Inlined, this and the next would be merged with the fixed-width copy into one call of `memcpy`.
 #[inline(never)]
 fn copy(bytes: &[u8], out: &mut [u8]) {
+    prefetch_to_write(out, WRITE_AHEAD + 64);
     out[..bytes.len()].copy_from_slice(bytes);
 }
 

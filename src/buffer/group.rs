@@ -12,7 +12,7 @@ use super::arena::Arena;
 use super::item::{self, CHUNK_HEADER, GROUP_HEADER, Group};
 use crate::batch::{Batch, Record};
 use crate::fold::Fold;
-use crate::memory::prefetch;
+use crate::prefetch::prefetch;
 use crate::record::{MAX_HEADER, PADDING, Padded, Shape};
 use crate::run::SMALL_RECORD;
 use crate::vint;

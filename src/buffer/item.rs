@@ -12,7 +12,7 @@
 
 use byteorder::{ByteOrder, LittleEndian};
 
-use crate::memory::prefetch;
+use crate::prefetch::prefetch;
 use crate::record::{Padded, Shape};
 
 pub const PLAIN_HEADER: usize = 4;

@@ -4,7 +4,7 @@ use super::Buffer;
 use super::item::{CHUNK_HEADER, Chunk, GROUP_HEADER, Group};
 use crate::error::Result;
 use crate::fold::Op;
-use crate::memory::prefetch;
+use crate::prefetch::prefetch;
 use crate::record::{self, MAX_HEADER, Padded};
 use crate::run::Run;
 use crate::sort::{Entry, PREFETCH_DISTANCE};

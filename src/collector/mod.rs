@@ -18,6 +18,7 @@ use crate::error::{Error, Result};
 use crate::host::Host;
 use crate::order::{Arbiter, Order};
 use crate::plan::{Combiner, KeyOrder, Plan};
+use crate::prefetch;
 use crate::sink::Pass;
 use crate::spill::Spill;
 use crate::task::{Task, lock, wait};
@@ -35,6 +36,7 @@ pub struct Collector {
 
 impl Collector {
     pub fn new(plan: Plan, host: Arc<dyn Host>) -> Result<Self> {
+        prefetch::detect_cpu();
         let (order, arbiter) = match plan.order.clone() {
             KeyOrder::Known(order) => (Some(Arc::new(order)), Arbiter::default()),
             KeyOrder::Described(order) => (None, Arbiter::new(order)),

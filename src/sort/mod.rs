@@ -7,8 +7,8 @@ use bytemuck::{Pod, Zeroable};
 
 pub use in_host::sort_in_host;
 
-use crate::memory::prefetch;
 use crate::order::sort_key::{Scratch, SortKeys, common_prefix};
+use crate::prefetch::prefetch;
 use crate::record::{PADDING, Padded, Shape};
 
 /// The bytes of a sort key in a prefix. Its last byte holds their number, or one more if the key
