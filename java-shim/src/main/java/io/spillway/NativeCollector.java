@@ -64,12 +64,12 @@ public final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
       throws IOException, ClassNotFoundException {
     Native.LOG.info("Spillway is using the stock collector: {}", why);
     JobConf job = context.getJobConf();
-    int most = StockSettings.largestSortMb(jvm);
-    if (StockSettings.sortMb(job) > most) {
+    int sortMb = StockSettings.runnableSortMb(job, jvm);
+    if (sortMb != StockSettings.sortMb(job)) {
       Native.LOG.warn(
-          "Lowering {} to {}, which the stock collector can run", MRJobConfig.IO_SORT_MB, most);
+          "Lowering {} to {}, which the stock collector can run", MRJobConfig.IO_SORT_MB, sortMb);
       job = new JobConf(job);
-      job.setInt(MRJobConfig.IO_SORT_MB, most);
+      job.setInt(MRJobConfig.IO_SORT_MB, sortMb);
     }
     collector = new MapTask.MapOutputBuffer<>();
     collector.init(new Context(context.getMapTask(), job, context.getReporter()));

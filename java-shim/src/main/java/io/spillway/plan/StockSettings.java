@@ -1,6 +1,9 @@
 package io.spillway.plan;
 
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryPoolMXBean;
+import java.lang.management.MemoryType;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 
@@ -18,7 +21,10 @@ public final class StockSettings {
   /** -1 for no limit. */
   public final int maxSpills;
 
+  public final boolean limitsBytesWritten;
+
   StockSettings(JobConf job) throws IOException {
+    limitsBytesWritten = job.getLong(MRJobConfig.TASK_LOCAL_WRITE_LIMIT_BYTES, -1) >= 0;
     buffer = (long) sortMb(job) << 20;
     minSpillsForCombine = getInt(job, MRJobConfig.MAP_COMBINE_MIN_SPILLS, 3, Integer.MIN_VALUE);
     maxSpills = getInt(job, SPILL_LIMIT, -1, -1);
@@ -39,8 +45,29 @@ public final class StockSettings {
   }
 
   /** Stock's buffer is one array, and some garbage collectors can give it only 2/3 of the heap. */
-  public static int largestSortMb(TaskJvm jvm) {
+  public static int safeSortMb(TaskJvm jvm) {
     return (int) Math.min(MAX_SORT_MB, (jvm.heap >> 20) * 5 / 8);
+  }
+
+  /**
+   * The job's own buffer size if stock can run it in this JVM, since a combiner can tell how often
+   * stock spills. Otherwise a safe size.
+   */
+  public static int runnableSortMb(JobConf job, TaskJvm jvm) throws IOException {
+    int wanted = sortMb(job);
+    int safe = safeSortMb(jvm);
+    return wanted <= safe || (wanted <= MAX_SORT_MB && fitsHeap(wanted, jvm)) ? wanted : safe;
+  }
+
+  private static boolean fitsHeap(long megabytes, TaskJvm jvm) {
+    long largestPool = 0;
+    for (MemoryPoolMXBean pool : ManagementFactory.getMemoryPoolMXBeans()) {
+      if (pool.getType() == MemoryType.HEAP) {
+        largestPool = Math.max(largestPool, pool.getUsage().getMax());
+      }
+    }
+    // The rest is for the mapper and for what the JVM already holds.
+    return megabytes << 20 <= Math.min(largestPool / 16 * 15, jvm.heap / 8 * 7);
   }
 
   private static int getInt(JobConf job, String name, int fallback, int least) throws IOException {

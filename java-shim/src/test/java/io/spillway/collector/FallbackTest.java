@@ -78,19 +78,28 @@ class FallbackTest {
         .run(
             () -> {
               for (int megabytes : new int[] {195, 1536, 2047, 4096}) {
-                assertStockStarts(megabytes);
+                assertStockStarts(megabytes, true);
               }
             });
   }
 
-  private static void assertStockStarts(int megabytes) throws Exception {
+  @ParameterizedTest
+  @CsvSource({"G1, false", "Parallel, true"})
+  void aLargeBufferIsLoweredOnlyIfThisHeapCannotHoldIt(String collector, boolean lowered)
+      throws Exception {
+    new ChildJvm()
+        .options("-Xmx400m", "-XX:+Use" + collector + "GC")
+        .run(() -> assertStockStarts(300, lowered));
+  }
+
+  private static void assertStockStarts(int megabytes, boolean lowered) throws Exception {
     JobConf conf = wordJob(2);
     conf.unset(Confs.MODE);
     conf.setInt(MRJobConfig.IO_SORT_MB, megabytes);
     try (MapRun run = new MapRun(Confs.SPILLWAY, conf, 3, MapRun.newFolder())) {
       assertSameRecords(
           run.finish(words(1000, 2)).read(), new Model(conf, words(1000, 2)).partitions);
-      assertThat(run.log.containing(MRJobConfig.IO_SORT_MB)).isNotEmpty();
+      assertThat(run.log.containing("Lowering " + MRJobConfig.IO_SORT_MB)).hasSize(lowered ? 1 : 0);
       assertThat(run.fixture.job.getInt(MRJobConfig.IO_SORT_MB, 0)).isEqualTo(megabytes);
     }
   }

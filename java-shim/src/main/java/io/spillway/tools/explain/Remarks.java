@@ -74,7 +74,7 @@ final class Remarks {
   /** These matter on the day that Spillway is rolled back. */
   private void limitsOfStock(TaskJvm jvm) throws IOException {
     int sortMb = StockSettings.sortMb(job);
-    int most = StockSettings.largestSortMb(jvm);
+    int most = StockSettings.safeSortMb(jvm);
     if (sortMb > most) {
       boolean certain = sortMb > StockSettings.MAX_SORT_MB || sortMb >= jvm.heap >> 20;
       lines.add(
