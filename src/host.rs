@@ -19,6 +19,9 @@ pub trait Host: Send + Sync {
 
     fn spill_path(&self, number: u32, size: u64) -> Result<PathBuf>;
 
+    /// The bytes that are free where the last spill path is, or none if the job rations its writes.
+    fn spare_disk(&self) -> Result<u64>;
+
     fn output_path(&self, size: u64) -> Result<PathBuf>;
 
     /// Runs the job's combiner once, over one partition.

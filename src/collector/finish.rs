@@ -82,8 +82,8 @@ impl Collector {
             let inputs = &spills[group.clone()];
             let pass = Pass::Copy(inputs.iter().map(|spill| spill.records).sum());
             let size = inputs.iter().map(|spill| spill.size).sum();
-            let merged =
-                self.merge(inputs, &[], pass, |run| Spill::write(&self.task, run, pass, size))?;
+            let merged = self
+                .merge(inputs, &[], pass, |run| Spill::write(&self.task, run, pass, size, None))?;
             self.count(merged.records, None)?;
             spills.splice(group, [merged]);
             start += 1;

@@ -20,7 +20,7 @@ use crate::order::{Arbiter, Order};
 use crate::plan::{Combiner, KeyOrder, Plan};
 use crate::prefetch;
 use crate::sink::Pass;
-use crate::spill::Spill;
+use crate::spill::{Pace, Spill};
 use crate::task::{Task, lock, wait};
 
 /// Dropping it deletes every file but a finished output.
@@ -30,6 +30,7 @@ pub struct Collector {
     order: Option<Arc<Order>>,
     arbiter: Arbiter,
     pressure: Mutex<Pressure>,
+    pace: Mutex<Pace>,
     records: AtomicU64,
     longest_key: AtomicUsize,
 }
@@ -49,6 +50,7 @@ impl Collector {
             order,
             arbiter,
             pressure,
+            pace: Mutex::default(),
             records: AtomicU64::new(0),
             longest_key: AtomicUsize::new(0),
         })
@@ -131,11 +133,8 @@ impl Collector {
         self.update(Schedule::spill_all);
         drop(self.work_until(Thread::Mapper, Schedule::all_spilled)?);
         let pass = if skips_combiner { Pass::Copy(1) } else { self.first_pass(1) };
-        let spill = self
-            .task
-            .times
-            .spill
-            .time(|| Spill::write(&self.task, Box::new(record), pass, size as u64))?;
+        let write = || Spill::write(&self.task, Box::new(record), pass, size as u64, None);
+        let spill = self.task.times.spill.time(write)?;
         self.count(spill.records, (!skips_combiner).then_some(1))?;
         lock(&self.schedule).spills.push(spill);
         Ok(())
@@ -227,11 +226,9 @@ impl Collector {
     fn spill(&self, buffer: &Buffer) -> Result<Spill> {
         let pass = self.first_pass_of(buffer);
         let run = Box::new(BufferRun::new(buffer));
-        let spill = self
-            .task
-            .times
-            .spill
-            .time(|| Spill::write(&self.task, run, pass, buffer.run_size()))?;
+        let write =
+            || Spill::write(&self.task, run, pass, buffer.run_size(), Some(&mut lock(&self.pace)));
+        let spill = self.task.times.spill.time(write)?;
         self.count(spill.records, Some(buffer.records))?;
         Ok(spill)
     }

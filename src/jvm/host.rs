@@ -96,6 +96,12 @@ impl Host for JavaHost {
         self.call_for_path(jni_str!("spillPath"), jni_sig!("(IJ)Ljava/lang/String;"), &arguments)
     }
 
+    fn spare_disk(&self) -> Result<u64> {
+        upcall(|env| {
+            Ok(env.call_method(&self.0, jni_str!("spareDisk"), jni_sig!("()J"), &[])?.j()? as u64)
+        })
+    }
+
     fn output_path(&self, size: u64) -> Result<PathBuf> {
         self.call_for_path(jni_str!("outputPath"), jni_sig!("(J)Ljava/lang/String;"), &[long(size)])
     }

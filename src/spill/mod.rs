@@ -8,15 +8,18 @@
 //!
 //! Numbers are 32 bits, little-endian. Records continue from one block into the next.
 
+mod pace;
 mod parts;
 mod reader;
 
 use std::io::Read;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
 
 use byteorder::{ByteOrder, LittleEndian};
 use lz4::block::CompressionMode;
+pub(crate) use pace::Pace;
 use parts::{PartReader, PartWriter, Parts};
 pub use reader::SpillRun;
 
@@ -42,15 +45,25 @@ pub(crate) struct Spill {
 }
 
 impl Spill {
-    /// `size` is an estimate, by which Hadoop chooses a disk.
-    pub fn write(task: &Task, run: BoxedRun, pass: Pass, size: u64) -> Result<Self> {
+    /// `size` is an estimate, by which Hadoop chooses a disk. If the job compresses, so does this,
+    /// unless there is a `pace` that says otherwise.
+    pub fn write(
+        task: &Task,
+        run: BoxedRun,
+        pass: Pass,
+        size: u64,
+        pace: Option<&mut Pace>,
+    ) -> Result<Self> {
         let number = task.spills.fetch_add(1, Relaxed) as u32;
         let parts = Parts::new(task.host.spill_path(number, size)?);
         let mut writer = FileWriter::new(PartWriter::new(parts.clone()), &parts.path);
         let iv = task.plan.cipher_key.as_ref().map(|_| cipher::fresh_iv()).transpose()?;
         writer.cipher = cipher_for(task, iv)?;
-        // A job that compresses may count on it for disk space.
-        let compress = !matches!(task.plan.codec, Codec::None);
+        let compress = match (task.plan.codec, pace) {
+            (Codec::None, _) => false,
+            (_, None) => true,
+            (_, Some(pace)) => pace.compresses(size, Instant::now(), task.host.spare_disk()?),
+        };
         let format = Format {
             block_size: task.sizes.spill_block,
             segments: false,

@@ -170,6 +170,11 @@ impl Host for TestHost {
         Ok(self.folder.path().join(format!("spill{number}")))
     }
 
+    fn spare_disk(&self) -> Result<u64> {
+        // Room for a few uncompressed spills, so that a merge meets both kinds.
+        Ok(100 << 20)
+    }
+
     fn output_path(&self, _: u64) -> Result<PathBuf> {
         Ok(self.folder.path().join("file.out"))
     }

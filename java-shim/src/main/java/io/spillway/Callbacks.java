@@ -27,6 +27,7 @@ final class Callbacks {
   private final CombinerBridge combiner;
   private final JavaOrder order;
   private final JavaCodec codec;
+  private Path spill;
   private Path output;
 
   /** Whether the next record counts as progress. Set many times a second, unless the task hangs. */
@@ -73,7 +74,12 @@ final class Callbacks {
   }
 
   String spillPath(int number, long size) throws IOException {
-    return local(task.getMapOutputFile().getSpillFileForWrite(number, size));
+    spill = task.getMapOutputFile().getSpillFileForWrite(number, size);
+    return local(spill);
+  }
+
+  long spareDisk() {
+    return plan.stock.limitsBytesWritten ? 0 : files.pathToFile(spill.getParent()).getUsableSpace();
   }
 
   String outputPath(long size) throws IOException {

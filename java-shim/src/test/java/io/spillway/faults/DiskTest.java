@@ -20,6 +20,8 @@ import io.spillway.testing.ThisProcess;
 import java.io.File;
 import java.io.IOException;
 import java.util.stream.Stream;
+import org.apache.hadoop.io.BytesWritable;
+import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.compress.SnappyCodec;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
@@ -34,17 +36,26 @@ class DiskTest {
       "for disk in a b c; do mkdir $disk && mount -t tmpfs -o size=16m none $disk; done"
           + " && head -c 16m /dev/zero > a/filler";
 
+  /** 100 MB that come quickly and compress to nearly nothing. */
+  private static final Records ZEROS =
+      out -> {
+        BytesWritable zeros = new BytesWritable(new byte[10_000]);
+        for (int i = 0; i < 10_000; i++) {
+          out.collect(new LongWritable(i), zeros, i % 2);
+        }
+      };
+
   @Test
   void aFullFolderIsPassedOverUntilAllAreFull() throws Exception {
     new ChildJvm()
         .afterMounting(MOUNT_DISKS)
         .run(
             () -> {
-              try (MapRun run = onThreeDisks()) {
+              try (MapRun run = onThreeDisks(blobJob(2))) {
                 Records records = blobs(6000, 1000, 2);
                 assertMatchesModel(blobJob(2), Outcome.ofSpillway(run, records), records);
               }
-              try (MapRun run = onThreeDisks()) {
+              try (MapRun run = onThreeDisks(blobJob(2))) {
                 assertThatThrownBy(() -> run.finish(blobs(60_000, 1000, 2)))
                     .isInstanceOf(IOException.class)
                     .hasMessageContaining("output/spill");
@@ -52,6 +63,28 @@ class DiskTest {
                 run.assertNothingLeft();
               }
             });
+  }
+
+  @Test
+  void aJobThatCountsOnCompressionFitsASmallDisk() throws Exception {
+    new ChildJvm()
+        .afterMounting(MOUNT_DISKS)
+        .run(
+            () -> {
+              try (MapRun run = onThreeDisks(compressingJob())) {
+                assertStreamsAsModel(compressingJob(), run.finish(ZEROS), ZEROS);
+              }
+            });
+  }
+
+  @Test
+  void everySpillIsCompressedUnderAWriteLimit() throws Exception {
+    JobConf conf = compressingJob();
+    conf.setLong(MRJobConfig.TASK_LOCAL_WRITE_LIMIT_BYTES, 1 << 30);
+    try (MapRun run = MapRun.spillway(conf)) {
+      ZEROS.emit(run);
+      assertThat(run.spillFiles()).isNotEmpty().allMatch(spill -> spill.length() < 100_000);
+    }
   }
 
   @Test
@@ -106,12 +139,19 @@ class DiskTest {
     }
   }
 
-  private static MapRun onThreeDisks() throws Exception {
+  private static JobConf compressingJob() {
+    JobConf conf = blobJob(2);
+    conf.setMapOutputCompressorClass(SnappyCodec.class);
+    conf.setInt(MRJobConfig.IO_SORT_MB, 10);
+    return conf;
+  }
+
+  private static MapRun onThreeDisks(JobConf conf) throws Exception {
     File[] folders =
         Stream.of("a", "b", "c")
             .map(disk -> new File(disk, "local").getAbsoluteFile())
             .toArray(File[]::new);
-    return new MapRun(Confs.SPILLWAY, blobJob(2), 0, folders);
+    return new MapRun(Confs.SPILLWAY, conf, 0, folders);
   }
 
   private static void assertWriteFails(JobConf conf, Records records, String file)
