@@ -21,7 +21,7 @@ impl From<jni::errors::Error> for Error {
 
 /// Calls into Java from the current thread, which is always one of the JVM's own.
 pub fn upcall<T>(call: impl FnOnce(&mut Env) -> jni::errors::Result<T>) -> Result<T> {
-    JavaVM::singleton()?.with_local_frame(8, |env| {
+    JavaVM::singleton()?.with_local_frame(16, |env| {
         call(env).or_else(|error| {
             let Some(thrown) = env.exception_occurred() else { return Err(error.into()) };
             env.exception_clear();

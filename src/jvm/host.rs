@@ -38,27 +38,50 @@ impl JavaHost {
         })
     }
 
-    /// Calls a method that takes keys and returns numbers.
-    fn call_with_keys(&self, name: &JNIStr, keys: &Keys) -> Result<Vec<i32>> {
+    /// The `io.spillway.order.JavaOrder`.
+    fn order<'local>(&self, env: &mut Env<'local>) -> JniResult<JObject<'local>> {
+        env.call_method(
+            &self.0,
+            jni_str!("order"),
+            jni_sig!("()Lio/spillway/order/JavaOrder;"),
+            &[],
+        )?
+        .l()
+    }
+
+    /// Hands keys to one of its methods, and returns that method's results.
+    fn call_with_keys(&self, name: &JNIStr, keys: &Keys, for_merge: bool) -> Result<Vec<i32>> {
         upcall(|env| {
+            let order = self.order(env)?;
             // Under stock a value follows each key, so a comparator may read a little too far.
-            let bytes = JByteArray::new(env, keys.bytes.len() + PADDING)?;
-            bytes.set_region(env, 0, bytemuck::cast_slice(&keys.bytes))?;
-            let ends = JIntArray::new(env, keys.count())?;
-            ends.set_region(env, 0, &keys.ends)?;
-            let arguments = [(&bytes).into(), (&ends).into()];
-            let numbers = env.call_method(&self.0, name, jni_sig!("([B[I)[I"), &arguments)?;
-            ints(env, numbers)
+            let (size, count) = ((keys.bytes.len() + PADDING) as i32, keys.count() as i32);
+            let signature = jni_sig!("(ZII)Lio/spillway/order/KeyBatch;");
+            let arguments = [for_merge.into(), size.into(), count.into()];
+            let batch =
+                env.call_method(&order, jni_str!("keyBatch"), signature, &arguments)?.l()?;
+            let bytes = env.get_field(&batch, jni_str!("bytes"), jni_sig!("[B"))?.l()?;
+            env.cast_local::<JByteArray>(bytes)?.set_region(
+                env,
+                0,
+                bytemuck::cast_slice(&keys.bytes),
+            )?;
+            int_field(env, &batch, jni_str!("ends"))?.set_region(env, 0, &keys.ends)?;
+
+            let mut results =
+                vec![0; env.call_method(&order, name, jni_sig!("()I"), &[])?.i()? as usize];
+            int_field(env, &order, jni_str!("results"))?.get_region(env, 0, &mut results)?;
+            Ok(results)
         })
     }
 }
 
-/// The contents of an `int[]`.
-pub fn ints(env: &mut Env, array: JValueOwned) -> JniResult<Vec<i32>> {
-    let array = env.cast_local::<JIntArray>(array.l()?)?;
-    let mut numbers = vec![0; array.len(env)?];
-    array.get_region(env, 0, &mut numbers)?;
-    Ok(numbers)
+pub fn int_field<'local>(
+    env: &mut Env<'local>,
+    object: &JObject,
+    name: &JNIStr,
+) -> JniResult<JIntArray<'local>> {
+    let array = env.get_field(object, name, jni_sig!("[I"))?.l()?;
+    env.cast_local::<JIntArray>(array)
 }
 
 /// The contents of a `byte[]`.
@@ -121,18 +144,21 @@ impl Host for JavaHost {
     }
 
     fn compare_neighbours(&self, keys: &Keys) -> Result<Vec<i32>> {
-        self.call_with_keys(jni_str!("compareNeighbours"), keys)
+        self.call_with_keys(jni_str!("compareNeighbours"), keys, false)
     }
 
     fn sort(&self, keys: &Keys) -> Result<Vec<i32>> {
-        self.call_with_keys(jni_str!("sort"), keys)
+        self.call_with_keys(jni_str!("sort"), keys, false)
     }
 
     fn start_merge(&self, sources: usize) -> Result<()> {
-        self.call(jni_str!("startMerge"), jni_sig!("(I)V"), &[(sources as i32).into()])
+        upcall(|env| {
+            let (order, arguments) = (self.order(env)?, [(sources as i32).into()]);
+            env.call_method(order, jni_str!("startMerge"), jni_sig!("(I)V"), &arguments)?.v()
+        })
     }
 
     fn feed_merge(&self, keys: &Keys) -> Result<Vec<i32>> {
-        self.call_with_keys(jni_str!("feedMerge"), keys)
+        self.call_with_keys(jni_str!("feedMerge"), keys, true)
     }
 }

@@ -4,7 +4,7 @@ use jni::objects::JObject;
 use jni::strings::JNIString;
 use jni::{Env, jni_sig, jni_str};
 
-use super::host::{bytes, ints};
+use super::host::{bytes, int_field};
 use crate::error::{Error, Result};
 use crate::fold::{Fold, Op, Type};
 use crate::order::Order;
@@ -21,8 +21,10 @@ const TYPES: [Type; 7] = {
 };
 
 pub fn read(env: &mut Env, plan: &JObject) -> Result<Plan> {
-    let order = env.get_field(plan, jni_str!("order"), jni_sig!("[I"))?;
-    let order = Order::decode(&ints(env, order)?)?;
+    let encoded = int_field(env, plan, jni_str!("order"))?;
+    let mut order = vec![0; encoded.len(env)?];
+    encoded.get_region(env, 0, &mut order)?;
+    let order = Order::decode(&order)?;
     let key = env.get_field(plan, jni_str!("cipherKey"), jni_sig!("[B"))?;
     let key = bytes(env, key)?;
     let mut number = |name: &str| -> Result<i64> {

@@ -99,23 +99,8 @@ final class Callbacks {
     return codec.compress(raw, first, last);
   }
 
-  int[] compareNeighbours(byte[] keys, int[] ends) throws IOException {
-    return order().compareNeighbours(keys, ends);
-  }
-
-  int[] sort(byte[] keys, int[] ends) throws IOException {
-    return order().sort(keys, ends);
-  }
-
-  void startMerge(int sources) throws IOException {
-    order().startMerge(sources);
-  }
-
-  int[] feedMerge(byte[] keys, int[] ends) throws IOException {
-    return order().feedMerge(keys, ends);
-  }
-
-  private JavaOrder order() throws InterruptedIOException {
+  /** Asked for before each call of it. */
+  JavaOrder order() throws InterruptedIOException {
     checkInterrupt();
     reporter.progress();
     return order;

@@ -5,11 +5,16 @@ import java.util.Arrays;
 import org.apache.hadoop.io.RawComparator;
 
 /**
- * Applies the job's comparator to batches of keys, each given as bytes and the end of every key. A
- * comparator that is no total order changes the result's order, never its contents or its cost.
+ * Applies the job's comparator to batches of keys. A comparator that is no total order changes the
+ * result's order, never its contents or its cost.
+ *
+ * <p>Rust asks for a {@link KeyBatch}, fills it, and calls {@link #compareNeighbours}, {@link #sort()}
+ * or {@link #feedMerge}. Each returns the number of its {@link #results}.
  */
 public final class JavaOrder {
-  private static final int[] NONE = {};
+  private final KeyBatch batch = new KeyBatch();
+  private int[] results = new int[1024];
+  private int[] spare = {};
 
   /** Apart from the merge's, whose keys stay loaded between calls. */
   private final KeySlots batchSlots;
@@ -17,43 +22,49 @@ public final class JavaOrder {
   private final KeySlots mergeSlots;
 
   /** For each source of the merge: its keys, and the index of the one that is loaded. */
-  private byte[][] sourceKeys;
+  private KeyBatch[] sources = {};
 
-  private int[][] sourceEnds;
   private int[] next;
 
   /** The winner, then the loser of each match; match {@code n} feeds match {@code n / 2}. */
   private int[] tree;
 
   private int fed;
-  private int[] picks = new int[1024];
 
   public JavaOrder(RawComparator<?> comparator) {
     batchSlots = KeySlots.of(comparator);
     mergeSlots = KeySlots.of(comparator);
   }
 
-  public int[] compareNeighbours(byte[] keys, int[] ends) throws IOException {
-    int[] signs = new int[ends.length - 1];
+  KeyBatch keyBatch(boolean forMerge, int size, int count) {
+    return (forMerge ? sources[hungrySource()] : batch).reserve(size, count);
+  }
+
+  int compareNeighbours() throws IOException {
+    reserveResults(batch.count);
     batchSlots.reserve(2);
-    batchSlots.load(0, keys, ends, 0);
-    for (int i = 1; i < ends.length; i++) {
-      batchSlots.load(i & 1, keys, ends, i);
-      signs[i - 1] = batchSlots.compare(~i & 1, i & 1);
+    batchSlots.load(0, batch, 0);
+    for (int i = 1; i < batch.count; i++) {
+      batchSlots.load(i & 1, batch, i);
+      results[i - 1] = batchSlots.compare(~i & 1, i & 1);
     }
-    return signs;
+    return batch.count - 1;
   }
 
   /** A merge sort: it is stable, and makes fewer comparisons than any other common sort. */
-  public int[] sort(byte[] keys, int[] ends) throws IOException {
-    int[] order = new int[ends.length];
-    batchSlots.reserve(order.length);
-    for (int i = 0; i < order.length; i++) {
-      batchSlots.load(i, keys, ends, i);
-      order[i] = i;
+  int sort() throws IOException {
+    reserveResults(batch.count);
+    if (spare.length < batch.count) {
+      spare = new int[results.length];
     }
-    sort(order.clone(), order, 0, order.length);
-    return order;
+    batchSlots.reserve(batch.count);
+    for (int i = 0; i < batch.count; i++) {
+      batchSlots.load(i, batch, i);
+      results[i] = i;
+      spare[i] = i;
+    }
+    sort(spare, results, 0, batch.count);
+    return batch.count;
   }
 
   /** Both arrays start out equal in this range. */
@@ -71,33 +82,33 @@ public final class JavaOrder {
     }
   }
 
-  public void startMerge(int sources) {
-    sourceKeys = new byte[sources][];
-    sourceEnds = new int[sources][];
-    next = new int[sources];
-    tree = new int[sources];
+  void startMerge(int count) {
+    sources = Arrays.copyOf(sources, count);
+    for (int source = 0; source < count; source++) {
+      if (sources[source] == null) {
+        sources[source] = new KeyBatch();
+      }
+    }
+    next = new int[count];
+    tree = new int[count];
     fed = 0;
-    mergeSlots.reserve(sources);
+    mergeSlots.reserve(count);
   }
 
   /** See {@code feed_merge} in {@code src/host.rs}. */
-  public int[] feedMerge(byte[] keys, int[] ends) throws IOException {
+  int feedMerge() throws IOException {
+    int source = hungrySource();
     boolean starting = fed < tree.length;
-    int source = starting ? fed++ : tree[0];
-    sourceKeys[source] = keys;
-    sourceEnds[source] = ends;
     next[source] = 0;
     loadNext(source);
-    if (fed < tree.length) {
-      return NONE;
+    if (starting && ++fed < tree.length) {
+      return 0;
     }
     int winner = starting ? play(1) : replay(source);
     int count = 0;
     while (hasKey(winner)) {
-      if (count == picks.length) {
-        picks = Arrays.copyOf(picks, 2 * count);
-      }
-      picks[count++] = winner;
+      reserveResults(count + 1);
+      results[count++] = winner;
       next[winner]++;
       if (!loadNext(winner)) {
         break;
@@ -105,16 +116,26 @@ public final class JavaOrder {
       winner = replay(winner);
     }
     tree[0] = winner;
-    return Arrays.copyOf(picks, count);
+    return count;
+  }
+
+  private int hungrySource() {
+    return fed < tree.length ? fed : tree[0];
+  }
+
+  private void reserveResults(int count) {
+    if (count > results.length) {
+      results = Arrays.copyOf(results, Math.max(count, 2 * results.length));
+    }
   }
 
   private boolean hasKey(int source) {
-    return next[source] < sourceEnds[source].length;
+    return next[source] < sources[source].count;
   }
 
   private boolean loadNext(int source) throws IOException {
     if (hasKey(source)) {
-      mergeSlots.load(source, sourceKeys[source], sourceEnds[source], next[source]);
+      mergeSlots.load(source, sources[source], next[source]);
     }
     return hasKey(source);
   }

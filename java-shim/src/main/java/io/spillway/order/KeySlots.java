@@ -28,9 +28,9 @@ abstract class KeySlots {
   abstract void reserve(int slots);
 
   /** Puts key number {@code index} of a batch in a slot. */
-  final void load(int slot, byte[] keys, int[] ends, int index) throws IOException {
-    int start = index == 0 ? 0 : ends[index - 1];
-    load(slot, keys, start, ends[index] - start);
+  final void load(int slot, KeyBatch keys, int index) throws IOException {
+    int start = index == 0 ? 0 : keys.ends[index - 1];
+    load(slot, keys.bytes, start, keys.ends[index] - start);
   }
 
   abstract void load(int slot, byte[] keys, int start, int length) throws IOException;
