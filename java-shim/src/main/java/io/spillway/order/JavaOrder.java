@@ -8,8 +8,8 @@ import org.apache.hadoop.io.RawComparator;
  * Applies the job's comparator to batches of keys. A comparator that is no total order changes the
  * result's order, never its contents or its cost.
  *
- * <p>Rust asks for a {@link KeyBatch}, fills it, and calls {@link #compareNeighbours}, {@link #sort()}
- * or {@link #feedMerge}. Each returns the number of its {@link #results}.
+ * <p>Rust asks for a {@link KeyBatch}, fills it, and calls {@link #compareNeighbours}, {@link
+ * #sort()} or {@link #feedMerge}. Each returns the number of its {@link #results}.
  */
 public final class JavaOrder {
   private final KeyBatch batch = new KeyBatch();

@@ -1,11 +1,15 @@
 package io.spillway.cluster;
 
+import static java.util.Collections.singletonMap;
 import static java.util.stream.Collectors.toList;
 
 import java.io.File;
 import java.io.IOException;
+import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.DirectoryStream;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
@@ -43,6 +47,15 @@ public final class Jars {
     return Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
         .filter(entry -> entry.endsWith(".jar"))
         .collect(toList());
+  }
+
+  /** Puts Spillway's jar in the {@code lib} folder of a jar or zip file, which may be new. */
+  static Path addSpillway(Path archive) throws IOException {
+    URI uri = URI.create("jar:" + archive.toUri());
+    try (FileSystem zip = FileSystems.newFileSystem(uri, singletonMap("create", "true"))) {
+      Files.copy(spillway(), Files.createDirectory(zip.getPath("lib")).resolve("spillway.jar"));
+    }
+    return archive;
   }
 
   /** Writes a jar of one class and the classes inside it. */

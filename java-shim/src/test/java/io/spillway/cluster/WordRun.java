@@ -76,6 +76,15 @@ final class WordRun {
     return text.toString();
   }
 
+  /** Has tasks find Spillway's jar in a framework archive on HDFS. */
+  void useFramework(java.nio.file.Path archive) throws IOException {
+    Path framework = hdfs.makeQualified(new Path(folder, "framework.zip"));
+    hdfs.copyFromLocalFile(new Path(Jars.addSpillway(archive).toUri()), framework);
+    conf.set(MRJobConfig.MAPREDUCE_APPLICATION_FRAMEWORK_PATH, framework + "#framework");
+    String classPath = MRJobConfig.MAPREDUCE_APPLICATION_CLASSPATH;
+    conf.set(classPath, conf.get(classPath) + ",$PWD/framework/lib/*");
+  }
+
   /** Adds one map task for each text. */
   void addMaps(String... texts) throws IOException {
     for (String text : texts) {

@@ -6,6 +6,7 @@ import static java.util.Comparator.reverseOrder;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import java.nio.file.Paths;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.io.compress.BZip2Codec;
@@ -83,7 +84,8 @@ class YarnTest {
 
   @Test
   void uberTasksRunNativelyOneAfterAnotherInTheMaster() throws Exception {
-    WordRun run = new WordRun(scratch, Lz4Codec.class, "-libjars", Jars.spillway().toString());
+    WordRun run = new WordRun(scratch, Lz4Codec.class);
+    Jars.addSpillway(Paths.get(run.job.getJar()));
     run.conf.setBoolean(MRJobConfig.JOB_UBERTASK_ENABLE, true);
     run.job.setCombinerClass(WordJob.Sum.class);
     run.addMaps(manyWords(4), "\n", manyWords(5), "one");
@@ -98,7 +100,7 @@ class YarnTest {
   @Test
   void killedAttemptIsRedoneNativelyAndAThirdAttemptUsesStock() throws Exception {
     WordRun run = new WordRun(scratch, BZip2Codec.class);
-    YarnCluster.install(run.conf);
+    run.useFramework(scratch.resolve("framework.zip"));
     run.conf.set("spillway.mode", "auto");
     run.job.setMaxMapAttempts(4);
     run.addMaps(manyWords(6) + WordJob.WAIT, "word1 word2\n" + WordJob.CRASH);
