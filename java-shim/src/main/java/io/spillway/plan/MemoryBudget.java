@@ -4,11 +4,13 @@ import org.apache.hadoop.mapreduce.MRJobConfig;
 
 /** How much memory Rust may use. It is outside the heap, which does not shrink to make room. */
 public final class MemoryBudget extends Choice {
-  /** A task's JVM measures about 115 MB beyond a full 820 MB heap; the rest is a margin. */
-  private static final long JVM_OVERHEAD_MB = 96;
+  /**
+   * A task's JVM measures about 80 MB beside its heap and the tables below; the rest is a margin.
+   */
+  private static final long JVM_OVERHEAD_MB = 110;
 
-  /** The garbage collector's tables grow with the heap. */
-  private static final long OVERHEAD_PERCENT_OF_HEAP = 6;
+  /** G1's tables measure 3.9% of a full heap, and the parallel collector's far less. */
+  private static final long OVERHEAD_PERCENT_OF_HEAP = 4;
 
   private static final long LEAST_ROOM_MB = 16;
 

@@ -15,10 +15,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -48,7 +50,7 @@ class HadoopSuiteTest {
         "mapred.lib.aggregate.TestAggregates"
       })
   void passesOnTheLocalRunner(String test) throws Exception {
-    assertPassesOnSpillway(test, 4);
+    assertPassesOnSpillway(test, 4, new Configuration(false));
   }
 
   @Tag("large")
@@ -57,20 +59,32 @@ class HadoopSuiteTest {
       strings = {
         "mapreduce.v2.TestMRAppWithCombiner",
         "mapreduce.v2.TestUberAM",
-        "mapreduce.TestLargeSort",
         "mapreduce.TestMRIntermediateDataEncryption",
         "mapred.TestReduceFetch"
       })
   void passesOnAMiniCluster(String test) throws Exception {
-    assertPassesOnSpillway(test, 30);
+    assertPassesOnSpillway(test, 30, new Configuration(false));
   }
 
-  private static void assertPassesOnSpillway(String test, int minutes) throws Exception {
+  /** Its own heap of all but 200 MB of a 3 GB container would send its last job to stock. */
+  @Tag("large")
+  @Test
+  void largeSortPassesWhereTheSiteLimitsTheHeap() throws Exception {
+    Configuration site = new Configuration(false);
+    String limit =
+        "<configuration><property><name>mapreduce.map.java.opts</name>"
+            + "<value>-Xmx1g</value><final>true</final></property></configuration>";
+    site.addResource(IOUtils.toInputStream(limit, ISO_8859_1));
+    assertPassesOnSpillway("mapreduce.TestLargeSort", 30, site);
+  }
+
+  private static void assertPassesOnSpillway(String test, int minutes, Configuration site)
+      throws Exception {
     Path folder = Paths.get("target/hadoop-tests", test).toAbsolutePath();
     FileUtil.fullyDelete(folder.toFile());
     Path settings = Files.createDirectories(folder.resolve("conf"));
     String agent = LoopbackAgent.flag(folder);
-    writeSettings(settings, agent);
+    writeSettings(site, settings, agent);
     List<String> classPath = new ArrayList<>();
     classPath.add(settings.toString());
     classPath.add(Jars.spillway().toString());
@@ -106,8 +120,8 @@ class HadoopSuiteTest {
     assertThat(logLines(folder, "WARNING in native method")).isEmpty();
   }
 
-  private static void writeSettings(Path folder, String agent) throws IOException {
-    Configuration site = new Configuration(false);
+  private static void writeSettings(Configuration site, Path folder, String agent)
+      throws IOException {
     site.set(MRJobConfig.MAP_OUTPUT_COLLECTOR_CLASS_ATTR, Confs.SPILLWAY);
     site.set(Confs.MODE, "strict");
     site.set("hadoop.tmp.dir", folder.resolveSibling("tmp").toString());

@@ -41,6 +41,19 @@ class MemoryTest {
   }
 
   @Test
+  void aHeapOfNineTenthsOfALargerContainerLeavesRoomToRunNatively() throws Exception {
+    new ChildJvm()
+        .fullHeap(1843)
+        .options("-XX:TieredStopAtLevel=4", "-XX:+UseG1GC")
+        .run(
+            () -> {
+              JobConf conf = blobJob(16);
+              conf.setInt(MRJobConfig.IO_SORT_MB, 100);
+              assertStaysInside(conf, blobs(300_000, 300, 16), 2048);
+            });
+  }
+
+  @Test
   void aUsersOrderCompressionAndEncryptionStayInside() throws Exception {
     inDefaultContainer(
         () -> {
@@ -153,12 +166,19 @@ class MemoryTest {
   }
 
   private static void assertStaysInside(JobConf conf, Records records) throws Exception {
-    conf.setInt(MRJobConfig.MAP_MEMORY_MB, CONTAINER_MB);
+    assertStaysInside(conf, records, CONTAINER_MB);
+  }
+
+  private static void assertStaysInside(JobConf conf, Records records, int container)
+      throws Exception {
+    conf.setInt(MRJobConfig.MAP_MEMORY_MB, container);
     try (MapRun run = MapRun.spillway(conf)) {
       MapOutput output = run.finish(records);
       long peak = ThisProcess.peakResidentMegabytes();
       System.out.println("Peak resident size: " + peak + " MB");
-      assertThat(peak).as("peak resident MB").isBetween((long) HEAP_MB, CONTAINER_MB - 1L);
+      assertThat(peak)
+          .as("peak resident MB")
+          .isBetween(Runtime.getRuntime().maxMemory() >> 20, container - 1L);
       assertStreamsAsModel(conf, output, records);
     }
   }
