@@ -68,7 +68,10 @@ public final class TaskJvm {
       DataOutputBuffer line = new DataOutputBuffer();
       IOUtils.copyBytes(in, line, 8192);
       String options = new String(line.getData(), 0, line.getLength(), ISO_8859_1);
-      long heap = (long) JobConf.parseMaximumHeapSizeMB(options.replace('\0', ' ')) << 20;
+      // Hadoop's pattern would take milliseconds to get past a class path.
+      int start = options.lastIndexOf("\0-Xmx") + 1;
+      String option = options.substring(start, options.indexOf('\0', start));
+      long heap = (long) JobConf.parseMaximumHeapSizeMB(option) << 20;
       if (heap > 0) {
         return Math.max(heap, usable);
       }
