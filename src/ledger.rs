@@ -89,10 +89,10 @@ impl Ledger {
         }
     }
 
-    /// Whether each buffer has to pass through the combiner on its own. Until stock or we have
-    /// spilled, all of them can still pass through it together, at the end.
-    pub fn has_separate_runs(&self, own_spills: usize) -> bool {
-        self.runs.count() > 1 || own_spills > 0
+    /// Until stock has spilled, all records can still pass through the combiner together, at the
+    /// end. From then on each buffer has to pass through it on its own.
+    pub fn has_spilled(&self) -> bool {
+        self.runs.closed > 0 || self.is_oversized(self.runs.used.saturating_sub(METADATA) as usize)
     }
 
     pub fn combines_at_merge(&self) -> bool {

@@ -32,7 +32,7 @@ impl Collector {
         limit: usize,
     ) -> Result<u64> {
         let task = &self.task;
-        let follows_stock = task.plan.combiner.follows_stock();
+        let separate_runs = task.plan.combiner.follows_stock() && ledger.has_spilled();
         let budget = limit * task.sizes.buffers;
         let held = |buffers: &VecDeque<Buffer>| buffers.iter().map(Buffer::resident).sum::<usize>();
         // A merge holds each run's current key whole, and again in the form that it compares.
@@ -44,12 +44,14 @@ impl Collector {
             buffers.iter_mut().for_each(Buffer::trim);
         }
         while let Some(oldest) = buffers.front() {
-            let separate_runs = follows_stock && ledger.has_separate_runs(spills.len());
             if !separate_runs && held(&buffers) + needed(spills.len()) <= budget {
                 break;
             }
             spills.push(self.spill(oldest)?);
             buffers.pop_front();
+        }
+        if separate_runs {
+            self.combine_deferred(&mut spills)?;
         }
 
         let affordable =
@@ -103,11 +105,12 @@ impl Collector {
         let size: u64 =
             spills.iter().map(|s| s.size).chain(buffers.iter().map(Buffer::run_size)).sum();
         let size = size + u64::from(task.plan.partitions) * SEGMENT_OVERHEAD;
-        let combines = spills.is_empty() || !combiner.follows_stock() || ledger.combines_at_merge();
+        let combines =
+            !combiner.follows_stock() || !ledger.has_spilled() || ledger.combines_at_merge();
         let pass = match (spills, buffers) {
             _ if !combines => Pass::Copy(records),
             ([], [only]) => self.first_pass_of(only),
-            ([_, ..], _) if matches!(combiner, Combiner::Callback) => Pass::CombineAll,
+            _ if ledger.has_spilled() && matches!(combiner, Combiner::Callback) => Pass::CombineAll,
             _ => self.first_pass(records),
         };
         task.to_merge.store(spills.iter().map(|spill| spill.size).sum(), Relaxed);

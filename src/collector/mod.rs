@@ -4,6 +4,7 @@
 mod finish;
 mod pressure;
 mod schedule;
+mod spilling;
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
@@ -13,14 +14,12 @@ use pressure::Pressure;
 use schedule::{Job, Pending, Schedule, Thread};
 
 use crate::batch::{Incoming, LargeRecord};
-use crate::buffer::{Buffer, BufferRun};
 use crate::error::{Error, Result};
 use crate::host::Host;
 use crate::order::{Arbiter, Order};
-use crate::plan::{Combiner, KeyOrder, Plan};
+use crate::plan::{KeyOrder, Plan};
 use crate::prefetch;
-use crate::sink::Pass;
-use crate::spill::{Pace, Spill};
+use crate::spill::Pace;
 use crate::task::{Task, lock, wait};
 
 /// Dropping it deletes every file but a finished output.
@@ -33,6 +32,7 @@ pub struct Collector {
     pace: Mutex<Pace>,
     records: AtomicU64,
     longest_key: AtomicUsize,
+    uncombined_spills: AtomicUsize,
 }
 
 impl Collector {
@@ -53,6 +53,7 @@ impl Collector {
             pace: Mutex::default(),
             records: AtomicU64::new(0),
             longest_key: AtomicUsize::new(0),
+            uncombined_spills: AtomicUsize::new(0),
         })
     }
 
@@ -132,10 +133,7 @@ impl Collector {
         }
         self.update(Schedule::spill_all);
         drop(self.work_until(Thread::Mapper, Schedule::all_spilled)?);
-        let pass = if skips_combiner { Pass::Copy(1) } else { self.first_pass(1) };
-        let write = || Spill::write(&self.task, Box::new(record), pass, size as u64, None);
-        let spill = self.task.times.spill.time(write)?;
-        self.count(spill.records, (!skips_combiner).then_some(1))?;
+        let spill = self.spill_alone(record, skips_combiner)?;
         lock(&self.schedule).spills.push(spill);
         Ok(())
     }
@@ -221,42 +219,6 @@ impl Collector {
             }
         }
         Ok(())
-    }
-
-    fn spill(&self, buffer: &Buffer) -> Result<Spill> {
-        let pass = self.first_pass_of(buffer);
-        let run = Box::new(BufferRun::new(buffer));
-        let write =
-            || Spill::write(&self.task, run, pass, buffer.run_size(), Some(&mut lock(&self.pace)));
-        let spill = self.task.times.spill.time(write)?;
-        self.count(spill.records, Some(buffer.records))?;
-        Ok(spill)
-    }
-
-    /// What happens to records on their first way to disk.
-    fn first_pass(&self, records: u64) -> Pass {
-        match self.task.plan.combiner {
-            Combiner::None => Pass::Copy(records),
-            Combiner::Fold(fold) => Pass::Fold(fold),
-            Combiner::Callback => Pass::Combine,
-        }
-    }
-
-    fn first_pass_of(&self, buffer: &Buffer) -> Pass {
-        if buffer.is_folded() {
-            Pass::Copy(buffer.entry_count() as u64)
-        } else {
-            self.first_pass(buffer.records)
-        }
-    }
-
-    /// Counts the records of a file, and those that were combined into them. A combiner that is
-    /// called back does its own counting.
-    fn count(&self, written: u64, combined: Option<u64>) -> Result<()> {
-        match combined.filter(|_| self.task.plan.combiner.fold().is_some()) {
-            Some(input) => self.task.host.count(written, input, written),
-            None => self.task.host.count(written, 0, 0),
-        }
     }
 
     fn relieve_pressure(&self) {

@@ -140,7 +140,7 @@ impl Schedule {
     }
 
     fn spill_is_due(&self) -> bool {
-        let separate_runs = self.follows_stock && self.ledger.has_separate_runs(self.spills.len());
+        let separate_runs = self.follows_stock && self.ledger.has_spilled();
         let need_room =
             self.overflowed && self.free.is_empty() && !(self.finishing && self.all_taken());
         self.sealed.front().is_some_and(|oldest| oldest.settled)

@@ -20,8 +20,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.spillway.combine.Combining.NewCombiner;
 import io.spillway.testing.Outcome;
 import io.spillway.testing.Records;
+import io.spillway.testing.ScriptedComparator;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.Comparator;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.FloatWritable;
 import org.apache.hadoop.io.IntWritable;
@@ -68,6 +70,32 @@ class StockAccountingTest {
     conf.setFloat(MRJobConfig.MAP_SORT_SPILL_PERCENT, spillPercent);
     Outcome ours = assertSameTotals(conf, words(records, 20_000));
     assertThat(Arrays.stream(values(ours)).sum()).isEqualTo(records);
+  }
+
+  /** The mean of means is not the mean, so a second run for a key would show. */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void whatStockCombinesInOneRunIsOneRunEvenIfWeSpill(boolean ownOrder) throws Exception {
+    JobConf conf = job(Averages.class);
+    if (ownOrder) {
+      ScriptedComparator.install(conf, Comparator.<Text>reverseOrder());
+    }
+    Records records = words((int) (0.99 * PER_SPILL), 50_000);
+    Outcome ours = assertSameAsStock(conf, records);
+    assertThat(ours.spillsBeforeFlush).isPositive();
+    assertThat(ours.counter(COMBINE_INPUT_RECORDS)).isEqualTo(ours.counter(MAP_OUTPUT_RECORDS));
+  }
+
+  @Test
+  void recordsTooLargeForOurBuffersShareStocksOnlyRun() throws Exception {
+    Records records =
+        out -> {
+          for (int size : new int[] {10, 400_000, 20, 380_000}) {
+            out.collect(word(0), new BytesWritable(new byte[size]), 0);
+          }
+        };
+    Outcome ours = assertSameAsStock(job(CountsBlobs.class, BytesWritable.class), records);
+    assertThat(ours.partitions.get(0)).hasSize(1);
   }
 
   /** One repeated record takes none of our memory, so only the accounting can end its runs. */
@@ -177,6 +205,30 @@ class StockAccountingTest {
         count++;
       }
       context.write(key, new IntWritable(count));
+    }
+  }
+
+  static class Averages extends NewCombiner {
+    @Override
+    protected void reduce(Text key, Iterable<IntWritable> values, Context context)
+        throws IOException, InterruptedException {
+      int sum = 0;
+      int count = 0;
+      for (IntWritable value : values) {
+        sum += value.get();
+        count++;
+      }
+      context.write(key, new IntWritable(sum / count));
+    }
+  }
+
+  static class CountsBlobs extends Reducer<Text, BytesWritable, Text, BytesWritable> {
+    @Override
+    protected void reduce(Text key, Iterable<BytesWritable> values, Context context)
+        throws IOException, InterruptedException {
+      byte[] count = {0};
+      values.forEach(value -> count[0]++);
+      context.write(key, new BytesWritable(count));
     }
   }
 
