@@ -4,9 +4,11 @@ use std::fs::{self, File, OpenOptions, Permissions};
 use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use crate::cipher::Cipher;
 use crate::error::{Error, Result};
+use crate::task::lock;
 
 /// The file gets exactly `mode`, whatever the process's umask is, as Hadoop's files do.
 pub fn create(path: &Path, mode: u32) -> io::Result<File> {
@@ -44,6 +46,27 @@ impl Drop for TaskFile {
             // Hadoop removes the task's folders in the end, so a failure here loses nothing.
             fs::remove_file(&self.path).ok();
         }
+    }
+}
+
+/// Files for a thread with time to delete. That can take as long as writing them did: the kernel
+/// frees their pages, and first waits for any that are on their way to the disk.
+#[derive(Default)]
+pub struct Litter(Mutex<Vec<PathBuf>>);
+
+impl Litter {
+    pub fn add(&self, path: PathBuf) {
+        lock(&self.0).push(path);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        lock(&self.0).is_empty()
+    }
+
+    pub fn sweep(&self) {
+        let paths = std::mem::take(&mut *lock(&self.0));
+        // A file's owner deletes it in the end, and may have done so already.
+        paths.into_iter().for_each(|path| drop(fs::remove_file(path)));
     }
 }
 

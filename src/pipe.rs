@@ -112,7 +112,7 @@ impl Pipe {
         drop(self.changed.wait_while(state, |state| state.helped));
     }
 
-    /// Packs and commits for the producer until it closes the pipe.
+    /// Packs, commits and sweeps for the producer until it closes the pipe.
     pub fn help(&self, task: &Task) -> Result<()> {
         struct Helping<'a>(&'a Pipe);
         impl Drop for Helping<'_> {
@@ -123,7 +123,11 @@ impl Pipe {
         }
         lock(&self.state).helped = true;
         let _helping = Helping(self);
-        self.work_until(task, |state| state.closed)
+        while !lock(&self.state).closed {
+            task.litter.sweep();
+            self.work_until(task, |state| state.closed || !task.litter.is_empty())?;
+        }
+        Ok(())
     }
 
     /// Returns whether there is a helper.

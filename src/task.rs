@@ -7,6 +7,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::error::{Error, Result};
+use crate::file::Litter;
 use crate::host::Host;
 use crate::memory::Sizes;
 use crate::pipe::Pipe;
@@ -33,6 +34,8 @@ pub struct Task {
     pub wake: Condvar,
     /// The file being written, which an idle thread can help with.
     pub pipe: Mutex<Option<Arc<Pipe>>>,
+    /// The parts of spills that a merge has read.
+    pub litter: Litter,
     pub times: Times,
     pub spills: AtomicU64,
     /// The spill bytes that the final merge has to read, and those that it has read.
@@ -45,7 +48,7 @@ pub struct Task {
 
 impl Task {
     pub fn new(plan: Plan, host: Arc<dyn Host>) -> Self {
-        let (wake, pipe, times, spills, to_merge, merged, peak_resident, stopped, failure) =
+        let (wake, pipe, litter, times, spills, to_merge, merged, peak_resident, stopped, failure) =
             Default::default();
         Self {
             sizes: Sizes::of(&plan),
@@ -53,6 +56,7 @@ impl Task {
             host,
             wake,
             pipe,
+            litter,
             times,
             spills,
             to_merge,

@@ -77,7 +77,7 @@ impl Spill {
     /// With `consume`, it cannot be opened again.
     pub fn open<'a>(&self, task: &'a Task, consume: bool) -> Result<BoxedRun<'a>> {
         let path = self.parts.path.clone();
-        let file = PartReader::new(self.parts.clone(), consume);
+        let file = PartReader::new(self.parts.clone(), consume.then_some(&task.litter));
         let source = Source { file, cipher: cipher_for(task, self.iv)? };
         let progress = Box::new(|bytes| task.progress(bytes, 0));
         Ok(Box::new(SpillRun::new(source, path, self.size, task.sizes.spill_block, progress)))
@@ -150,12 +150,12 @@ impl Committer for SpillCommitter {
     }
 }
 
-struct Source {
-    file: PartReader,
+struct Source<'a> {
+    file: PartReader<'a>,
     cipher: Option<Cipher>,
 }
 
-impl Read for Source {
+impl Read for Source<'_> {
     fn read(&mut self, out: &mut [u8]) -> std::io::Result<usize> {
         let count = self.file.read(out)?;
         if let Some(cipher) = &mut self.cipher {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::file;
+use crate::file::{self, Litter};
 
 const PART: u64 = 4 << 20;
 
@@ -80,21 +80,21 @@ impl Write for PartWriter {
     }
 }
 
-pub struct PartReader {
+pub struct PartReader<'a> {
     parts: Arc<Parts>,
     file: Option<File>,
     position: u64,
-    consume: bool,
+    litter: Option<&'a Litter>,
 }
 
-impl PartReader {
-    /// With `consume`, the spill cannot be read again.
-    pub fn new(parts: Arc<Parts>, consume: bool) -> Self {
-        Self { parts, file: None, position: 0, consume }
+impl<'a> PartReader<'a> {
+    /// What has been read goes to `litter`, if there is one.
+    pub fn new(parts: Arc<Parts>, litter: Option<&'a Litter>) -> Self {
+        Self { parts, file: None, position: 0, litter }
     }
 }
 
-impl Read for PartReader {
+impl Read for PartReader<'_> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         let (position, len) = (self.position, within_part(self.position, out.len()));
         let file = self.file.take().map_or_else(|| File::open(self.parts.path_at(position)), Ok)?;
@@ -102,8 +102,8 @@ impl Read for PartReader {
         self.position += count as u64;
         if count > 0 && (self.position.is_multiple_of(PART) || self.position == self.parts.size()) {
             self.file = None;
-            if self.consume {
-                fs::remove_file(self.parts.path_at(position))?;
+            if let Some(litter) = self.litter {
+                litter.add(self.parts.path_at(position));
             }
         }
         Ok(count)
