@@ -1,11 +1,19 @@
 package io.spillway.fold;
 
+import java.io.ByteArrayOutputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.reflect.Modifier;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.ClassNode;
@@ -26,9 +34,25 @@ final class Combiner {
     final Class<?> type;
     final ClassNode node;
 
-    Level(Class<?> type) throws IOException {
+    /** Both by name and descriptor. */
+    private final Map<String, MethodNode> methods = new HashMap<>();
+
+    private final Set<String> fields = new HashSet<>();
+
+    Level(Class<?> type, ClassNode node, Work work) throws NotProven {
       this.type = type;
-      node = read(type, internalName(type), ClassReader.SKIP_FRAMES);
+      this.node = node;
+      work.chargeName(node.name);
+      for (MethodNode method : node.methods) {
+        String member = method.name + method.desc;
+        work.chargeName(member);
+        methods.put(member, method);
+      }
+      for (FieldNode field : node.fields) {
+        String member = field.name + ":" + field.desc;
+        work.chargeName(member);
+        fields.add(member);
+      }
     }
 
     private boolean sharesPackageWith(Level other) {
@@ -64,6 +88,7 @@ final class Combiner {
   final boolean newApi;
   final Class<?> keyClass;
   final Class<?> valueClass;
+  final Work work = new Work();
 
   /** From the combiner up to, but without, {@link #base}. */
   private final List<Level> levels = new ArrayList<>();
@@ -78,7 +103,7 @@ final class Combiner {
     this.keyClass = keyClass;
     this.valueClass = valueClass;
     String api = newApi ? NEW_BASE : "org/apache/hadoop/mapred/Reducer";
-    if (Modifier.isAbstract(type.getModifiers()) || !new Ref(type, null).isInstanceOf(api)) {
+    if (Modifier.isAbstract(type.getModifiers()) || !isSubtype(type, api)) {
       throw NotProven.noFold("it is not a concrete " + api.replace('/', '.'));
     }
     // Hadoop initialises the class when it looks the name up, whether or not it then combines.
@@ -87,21 +112,52 @@ final class Combiner {
     while (level != Object.class
         && !internalName(level).equals(NEW_BASE)
         && !internalName(level).equals(OLD_BASE)) {
-      levels.add(new Level(level));
+      levels.add(new Level(level, read(level, internalName(level), ClassReader.SKIP_FRAMES), work));
       level = level.getSuperclass();
     }
     base = internalName(level);
   }
 
-  static ClassNode read(Class<?> neighbour, String internalName, int options) throws IOException {
+  ClassNode read(Class<?> neighbour, String internalName, int options)
+      throws IOException, NotProven {
     try (InputStream in = neighbour.getResourceAsStream("/" + internalName + ".class")) {
       if (in == null) {
         throw new FileNotFoundException(internalName + ".class");
       }
+      ByteArrayOutputStream file = new ByteArrayOutputStream();
+      byte[] piece = new byte[4096];
+      for (int count = in.read(piece); count >= 0; count = in.read(piece)) {
+        work.chargeBytes(count);
+        file.write(piece, 0, count);
+      }
       ClassNode node = new ClassNode();
-      new ClassReader(in).accept(node, options);
+      new ClassReader(file.toByteArray()).accept(node, options);
       return node;
     }
+  }
+
+  /** Goes by name, so that checking a cast loads no class. */
+  boolean isSubtype(Class<?> subtype, String internalName) throws NotProven {
+    work.chargeName(internalName);
+    String name = internalName.replace('/', '.');
+    Set<Class<?>> seen = new HashSet<>();
+    Deque<Class<?>> pending = new ArrayDeque<>();
+    pending.add(subtype);
+    while (!pending.isEmpty()) {
+      Class<?> next = pending.remove();
+      if (next.getName().equals(name)) {
+        return true;
+      }
+      if (seen.add(next)) {
+        Class<?>[] interfaces = next.getInterfaces();
+        work.charge(1 + interfaces.length);
+        Collections.addAll(pending, interfaces);
+        if (next.getSuperclass() != null) {
+          pending.add(next.getSuperclass());
+        }
+      }
+    }
+    return false;
   }
 
   private static String internalName(Class<?> type) {
@@ -122,12 +178,14 @@ final class Combiner {
   }
 
   /** What a virtual call on the combiner runs; null if that is not among the code read. */
-  Code override(String name, String descriptor) {
+  Code override(String name, String descriptor) throws NotProven {
+    chargeLookup(name + descriptor);
     return inherited(0, name, descriptor, Opcodes.ACC_PRIVATE | Opcodes.ACC_STATIC);
   }
 
   /** What a static call, or a call on the combiner, runs; null if not among the code read. */
-  Code target(MethodInsnNode call, Code caller) {
+  Code target(MethodInsnNode call, Code caller) throws NotProven {
+    chargeLookup(call.name + call.desc);
     int owner = levelOf(call.owner);
     if (call.getOpcode() == Opcodes.INVOKEINTERFACE) {
       return null;
@@ -158,15 +216,20 @@ final class Combiner {
   }
 
   /** The class that declares a field; null if it is not among those read. */
-  Level ownerOf(FieldInsnNode use) {
+  Level ownerOf(FieldInsnNode use) throws NotProven {
+    String member = use.name + ":" + use.desc;
+    chargeLookup(member);
     for (Level level : levels.subList(levelOf(use.owner), levels.size())) {
-      for (FieldNode field : level.node.fields) {
-        if (field.name.equals(use.name) && field.desc.equals(use.desc)) {
-          return level;
-        }
+      if (level.fields.contains(member)) {
+        return level;
       }
     }
     return null;
+  }
+
+  private void chargeLookup(String member) throws NotProven {
+    work.chargeName(member);
+    work.charge(levels.size());
   }
 
   private int levelOf(String internalName) {
@@ -196,11 +259,7 @@ final class Combiner {
   }
 
   private Code declared(int level, String name, String descriptor) {
-    for (MethodNode method : levels.get(level).node.methods) {
-      if (method.name.equals(name) && method.desc.equals(descriptor)) {
-        return new Code(levels.get(level), method);
-      }
-    }
-    return null;
+    MethodNode method = levels.get(level).methods.get(name + descriptor);
+    return method == null ? null : new Code(levels.get(level), method);
   }
 }

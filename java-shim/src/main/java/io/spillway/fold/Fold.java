@@ -3,11 +3,15 @@ package io.spillway.fold;
 /**
  * A combiner that Rust can run: for each key, {@code acc = start}, then {@code acc = op(acc,
  * value)} for each value, and one record with the unchanged key and {@code acc}.
+ *
+ * <p>An integer sum is proven to wrap as Java's does, and always to start from zero. So it can be
+ * cut anywhere: partial sums that never wrap give a reducer of the same width the same total, and a
+ * wider one the true total. Rust makes that cut, and may write several records for one key.
  */
 public final class Fold {
   /** The ordinals are the wire form; see {@code src/fold.rs}. */
   public enum Op {
-    /** {@code acc + value}, always from positive zero. */
+    /** {@code acc + value}, always from zero: for floating point, positive zero. */
     SUM,
     /** {@code Math.min}. Every integer minimum is this, however it is spelled. */
     MIN,

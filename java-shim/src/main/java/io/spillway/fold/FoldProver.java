@@ -1,6 +1,5 @@
 package io.spillway.fold;
 
-import java.io.IOException;
 import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.LongWritable;
 
@@ -15,8 +14,9 @@ public final class FoldProver {
   private FoldProver() {}
 
   /**
-   * Never throws. The caller must check that the key class, comparator and serializers are Hadoop's
-   * own, and that no comparator regroups the keys.
+   * Never throws. The verdict is about what the class does with one group of values, under a key of
+   * any class. How the groups are formed, and how keys and values are serialized, is for the caller
+   * to consider.
    */
   public static Verdict prove(
       Class<?> combiner, boolean newApi, Class<?> keyClass, Class<?> valueClass) {
@@ -34,8 +34,18 @@ public final class FoldProver {
           new FoldSearch(new Combiner(combiner, newApi, keyClass, valueClass)).find());
     } catch (NotProven e) {
       return Verdict.notProven(e.getMessage());
-    } catch (IOException | ReflectiveOperationException | RuntimeException | LinkageError e) {
-      return Verdict.notProven("its class file cannot be read: " + e);
+    } catch (Throwable e) {
+      // Errors too: a class file can overflow the parser's stack, and a loader can throw anything.
+      return Verdict.notProven("its class file cannot be read: " + describe(e));
+    }
+  }
+
+  /** A throwable of the job's own can fail even at this. */
+  private static String describe(Throwable thrown) {
+    try {
+      return thrown.toString();
+    } catch (Throwable e) {
+      return thrown.getClass().getName();
     }
   }
 }

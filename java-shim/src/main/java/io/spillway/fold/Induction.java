@@ -110,7 +110,7 @@ final class Induction {
   /** Longer keys go first: they show what a combiner does, which makes the better message. */
   private void hasNext(State state) throws NotProven {
     if (state.more == More.UNDECIDED) {
-      interpreter.charge(state.signature().size());
+      combiner.work.charge(state.signature().size());
       State ended = state.fork();
       ended.more = More.NO;
       hasNext(ended);
@@ -138,7 +138,7 @@ final class Induction {
 
   private boolean isNew(State state) throws NotProven {
     List<Object> signature = state.signature();
-    interpreter.charge(signature.size());
+    combiner.work.charge(signature.size());
     return seen.add(signature);
   }
 

@@ -25,9 +25,6 @@ final class Interpreter implements Opcodes {
     NEXT
   }
 
-  /** Over all the folds tried for one class. Real folds need a few thousand at most. */
-  private static final int MAX_WORK = 200_000;
-
   private static final int MAX_CALL_DEPTH = 16;
 
   /** The order of the typed forms of each arithmetic opcode. */
@@ -39,21 +36,15 @@ final class Interpreter implements Opcodes {
   final Ref self;
   private final Combiner combiner;
   private final Library library;
-  private final StaticFields statics = new StaticFields();
-  private int work;
+  private final StaticFields statics;
+  private final Work work;
 
   Interpreter(Combiner combiner) {
     this.combiner = combiner;
     self = new Ref(combiner.type, null);
     library = new Library(combiner);
-  }
-
-  /** Bounds the time that a proof takes, whatever the class is like. */
-  void charge(int units) throws NotProven {
-    work += units;
-    if (work > MAX_WORK) {
-      throw NotProven.noFold("it is too large to follow, or loops without taking a value");
-    }
+    statics = new StaticFields(combiner);
+    work = combiner.work;
   }
 
   /** Starts a call, which {@link #run} carries out. */
@@ -67,7 +58,7 @@ final class Interpreter implements Opcodes {
     if (!code.method.tryCatchBlocks.isEmpty()) {
       throw NotProven.noFold("it has a try or synchronized block in " + code + "; remove that");
     }
-    charge(code.method.maxLocals);
+    work.charge(code.method.maxLocals);
     state.frames.add(new Frame(code, arguments));
   }
 
@@ -75,7 +66,7 @@ final class Interpreter implements Opcodes {
     while (!state.frames.isEmpty()) {
       Frame frame = state.top();
       try {
-        charge(1);
+        work.charge(1);
         AbstractInsnNode node = frame.advance();
         if (node instanceof MethodInsnNode) {
           Stop stop = call((MethodInsnNode) node, frame, state);
@@ -213,8 +204,8 @@ final class Interpreter implements Opcodes {
     return Holders.create(type);
   }
 
-  private static Ref cast(Ref object, String internalName) throws NotProven {
-    if (!object.isNull() && !object.isInstanceOf(internalName)) {
+  private Ref cast(Ref object, String internalName) throws NotProven {
+    if (!object.isNull() && !combiner.isSubtype(object.type, internalName)) {
       throw NotProven.noFold(
           "it casts " + object.type.getName() + " to " + internalName.replace('/', '.'));
     }
@@ -259,6 +250,7 @@ final class Interpreter implements Opcodes {
   /** Null unless the call is one for {@link #run}'s caller to answer. */
   private Stop call(MethodInsnNode call, Frame frame, State state)
       throws NotProven, ClassNotFoundException {
+    work.chargeName(call.owner + call.name + call.desc);
     boolean isStatic = call.getOpcode() == INVOKESTATIC;
     Object[] arguments = new Object[Type.getArgumentCount(call.desc) + (isStatic ? 0 : 1)];
     for (int i = arguments.length - 1; i >= 0; i--) {

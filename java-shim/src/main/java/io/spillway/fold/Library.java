@@ -20,6 +20,9 @@ final class Library {
   static final Ref REPORTER = new Ref(Reporter.class, null);
   static final Ref STRING = new Ref(String.class, null);
 
+  /** What Kotlin's compiler calls on its own. */
+  private static final String KOTLIN = "kotlin/jvm/internal/Intrinsics";
+
   private final Combiner combiner;
 
   Library(Combiner combiner) {
@@ -32,6 +35,15 @@ final class Library {
 
   Object callStatic(MethodInsnNode call, Object[] arguments, Step step)
       throws NotProven, ClassNotFoundException {
+    if (isNullCheck(call)) {
+      if (((Ref) arguments[0]).isNull()) {
+        throw NotProven.effect("can throw an exception");
+      }
+      return call.desc.endsWith(")V") ? null : arguments[0];
+    }
+    if (call.owner.equals(KOTLIN) && call.name.equals("compare")) {
+      return compareTo(Long.class, (Num) arguments[0], (Num) arguments[1], step);
+    }
     Class<?> holder = Holders.named(call.owner);
     if (holder != null && Holders.isNullWritable(holder) && call.name.equals("get")) {
       return Holders.create(holder);
@@ -57,6 +69,21 @@ final class Library {
       }
     }
     throw unknown(call);
+  }
+
+  /** Whether the call does nothing unless its first argument is null. */
+  private static boolean isNullCheck(MethodInsnNode call) {
+    switch (call.owner + "." + call.name) {
+      case KOTLIN + ".checkNotNull":
+      case KOTLIN + ".checkNotNullParameter":
+      case KOTLIN + ".checkNotNullExpressionValue":
+      case KOTLIN + ".checkParameterIsNotNull":
+      case KOTLIN + ".checkExpressionValueIsNotNull":
+      case "java/util/Objects.requireNonNull":
+        return true;
+      default:
+        return false;
+    }
   }
 
   /** The receiver is the first argument. Returns null for a void method. */

@@ -23,21 +23,4 @@ final class Ref {
     }
     return this == NULL;
   }
-
-  /** Goes by name, so that checking a cast loads no class. */
-  boolean isInstanceOf(String internalName) {
-    return isSubtype(type, internalName.replace('/', '.'));
-  }
-
-  private static boolean isSubtype(Class<?> type, String name) {
-    if (type.getName().equals(name)) {
-      return true;
-    }
-    for (Class<?> parent : type.getInterfaces()) {
-      if (isSubtype(parent, name)) {
-        return true;
-      }
-    }
-    return type.getSuperclass() != null && isSubtype(type.getSuperclass(), name);
-  }
 }

@@ -20,11 +20,18 @@ import org.objectweb.asm.tree.MethodNode;
  * can see. Setting any other could be a message to the mapper.
  */
 final class StaticFields {
+  private final Combiner combiner;
   private final Set<Field> confined = new HashSet<>();
+
+  StaticFields(Combiner combiner) {
+    this.combiner = combiner;
+  }
 
   /** The field's value as a new combiner finds it; null if a fold may not use it. */
   Object read(Combiner.Level owner, FieldInsnNode use, MethodNode reader)
-      throws IOException, ReflectiveOperationException {
+      throws NotProven, IOException, ReflectiveOperationException {
+    // Reflection searches the fields one by one.
+    combiner.work.charge(owner.node.fields.size());
     Field field = owner.type.getDeclaredField(use.name);
     field.setAccessible(true);
     Object value = field.get(null);
@@ -50,8 +57,8 @@ final class StaticFields {
     return new Ref(type, new Num(Num.Role.STALE, Holders.contentType(type), null));
   }
 
-  private static boolean isConfined(Combiner.Level owner, String name, MethodNode reader)
-      throws IOException {
+  private boolean isConfined(Combiner.Level owner, String name, MethodNode reader)
+      throws NotProven, IOException {
     for (ClassNode type : nest(owner)) {
       boolean own = type.name.equals(owner.node.name);
       for (MethodNode method : type.methods) {
@@ -77,16 +84,16 @@ final class StaticFields {
   }
 
   /** Every class that can name a private field. Without debug data, only jumps leave labels. */
-  private static List<ClassNode> nest(Combiner.Level owner) throws IOException {
+  private List<ClassNode> nest(Combiner.Level owner) throws NotProven, IOException {
     int options = ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES;
     String hostName = owner.node.nestHostClass;
     ClassNode host =
-        Combiner.read(owner.type, hostName == null ? owner.node.name : hostName, options);
+        combiner.read(owner.type, hostName == null ? owner.node.name : hostName, options);
     List<ClassNode> nest = new ArrayList<>();
     nest.add(host);
     if (host.nestMembers != null) {
       for (String member : host.nestMembers) {
-        nest.add(Combiner.read(owner.type, member, options));
+        nest.add(combiner.read(owner.type, member, options));
       }
     }
     return nest;

@@ -122,12 +122,77 @@ class FoldProverTest {
     assertThat(source.verdict().reason).contains("cannot be read", "Job0$Combine.class");
   }
 
+  @Test
+  void aKeyOfAnyClassMayOnlyBePassedOn() {
+    assertThat(reasonUnderOwnKey(PassesKeyOn.class)).isEqualTo("integer sum");
+    assertThat(reasonUnderOwnKey(ChangesKey.class)).contains("calls FoldProverTest$OwnKey.clear");
+    assertThat(reasonUnderOwnKey(ReadsKey.class)).contains("uses FoldProverTest$OwnKey.weight");
+  }
+
+  /** The calls are those that Kotlin's compiler adds to a sum and to a comparison. */
+  @Test
+  void kotlinsNullChecksAreFollowed(@TempDir Path folder) throws Exception {
+    Path runtime = folder.resolve("Intrinsics.java");
+    Files.write(
+        runtime,
+        Arrays.asList(
+            "package kotlin.jvm.internal; public class Intrinsics {",
+            "public static native void checkNotNull(Object o);",
+            "public static native void checkNotNullParameter(Object o, String name);",
+            "public static native void checkNotNullExpressionValue(Object o, String name);",
+            "public static native int compare(int a, int b); }"));
+    String kotlin = "kotlin.jvm.internal.Intrinsics.";
+    String start = kotlin + "checkNotNullParameter(key, \"key\"); int a = 0; $each ";
+    String write = "} $write(Objects.requireNonNull(key), new $W(a));";
+    String add = kotlin + "checkNotNullExpressionValue(v, \"next\"); a += v.get();";
+    String raise = "if (" + kotlin + "compare(v.get(), a) > 0) a = v.get();";
+    String fail = kotlin + "checkNotNull(unset);";
+    Source sum = new Source(true, INT, start + add + write);
+    Source maximum = new Source(false, INT, start + raise + write);
+    Source failing = new Source(true, INT, "Object unset; |||" + fail + start + add + write);
+    Source.compile(Arrays.asList(sum, maximum, failing), folder, runtime.toString());
+    assertThat(sum.verdict().reason).isEqualTo("integer sum");
+    assertThat(maximum.verdict().reason).isEqualTo("integer maximum from 0");
+    assertThat(failing.verdict().reason).contains("can throw");
+  }
+
+  private static String reasonUnderOwnKey(Class<?> combiner) {
+    return FoldProver.prove(combiner, true, OwnKey.class, IntWritable.class).reason;
+  }
+
   private static String reason(Class<?> combiner) {
     return prove(combiner, true, IntWritable.class).reason;
   }
 
   private static Verdict prove(Class<?> combiner, boolean newApi, Class<?> valueClass) {
     return FoldProver.prove(combiner, newApi, Text.class, valueClass);
+  }
+
+  static class OwnKey {
+    int weight;
+
+    void clear() {
+      weight = 0;
+    }
+  }
+
+  static class PassesKeyOn extends IntSumReducer<OwnKey> {}
+
+  static class ChangesKey extends PassesKeyOn {
+    @Override
+    public void reduce(OwnKey key, Iterable<IntWritable> values, Context context)
+        throws IOException, InterruptedException {
+      key.clear();
+      super.reduce(key, values, context);
+    }
+  }
+
+  static class ReadsKey extends PassesKeyOn {
+    @Override
+    public void reduce(OwnKey key, Iterable<IntWritable> values, Context context)
+        throws IOException, InterruptedException {
+      context.write(key, new IntWritable(key.weight));
+    }
   }
 
   static class Inherits extends IntSumReducer<Text> {}
