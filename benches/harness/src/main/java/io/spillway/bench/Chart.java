@@ -13,8 +13,8 @@ import org.apache.hadoop.http.HtmlQuoting;
 final class Chart {
   private static final int WIDTH = 860;
   private static final int MARGIN = 16;
-  private static final int BARS_LEFT = 270;
-  private static final int LONGEST_BAR = 440;
+  private static final int BARS_LEFT = 320;
+  private static final int LONGEST_BAR = 400;
   private static final int BAR_PITCH = 12;
 
   private final List<String> shapes = new ArrayList<>();
@@ -22,9 +22,10 @@ final class Chart {
 
   private Chart() {}
 
-  static void write(Path file, String conditions, List<Result> results) throws IOException {
+  static void write(Path file, Kind kind, String conditions, List<Result> results)
+      throws IOException {
     Chart chart = new Chart();
-    chart.heading(conditions, results);
+    chart.heading(kind, conditions, results);
     results.forEach(chart::workload);
     chart.shapes.add(
         0,
@@ -37,20 +38,20 @@ final class Chart {
     Files.write(file, chart.shapes);
   }
 
-  private void heading(String conditions, List<Result> results) {
-    text(MARGIN, 26, 16, "font-weight='bold'", "Wall time of one map task (shorter is better)");
+  private void heading(Kind kind, String conditions, List<Result> results) {
+    text(
+        MARGIN,
+        26,
+        16,
+        "font-weight='bold'",
+        "Wall time of " + kind.title + " (shorter is better)");
     text(MARGIN, 45, 11, "fill='#555'", conditions);
     int left = BARS_LEFT;
     for (Contestant contestant : Contestant.values()) {
       if (results.stream().anyMatch(result -> result.has(contestant))) {
         bar(left, 63, 14, contestant);
-        text(
-            left + 19,
-            72,
-            12,
-            "",
-            contestant == Contestant.FLOOR ? "Mapper alone" : contestant.title);
-        left += 115;
+        text(left + 19, 72, 12, "", contestant.title);
+        left += 95;
       }
     }
     text(WIDTH - MARGIN, 72, 12, "text-anchor='end'", "Against stock");

@@ -16,7 +16,9 @@ import org.apache.hadoop.io.Text;
 import org.apache.hadoop.io.Writable;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.OutputCollector;
+import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.util.LineReader;
+import org.apache.hadoop.util.ReflectionUtils;
 
 /**
  * The map side of the workloads. Each is seeded, so that every contestant gets the same records.
@@ -25,11 +27,35 @@ final class Mappers {
   static final String TEXT_FILES = "bench.text";
   static final String KEY_PATTERN = "bench.key.pattern";
   static final String VALUE_BYTES = "bench.value.bytes";
-  static final long SEED = 1;
+  static final String FIRST_KEY_BYTES = "bench.first.key.bytes";
+  static final String MAPPER = "bench.mapper";
+
+  /** So many steps of {@link #compute} take a few microseconds. */
+  static final int SLOW_STEPS = 2_000;
 
   private Mappers() {}
 
+  static Mapper of(JobConf job) {
+    return ReflectionUtils.newInstance(job.getClass(MAPPER, null, Mapper.class), job);
+  }
+
+  /** Each map of a job has a seed of its own. */
+  static SplittableRandom random(JobConf job) {
+    return new SplittableRandom(1 + job.getInt(MRJobConfig.TASK_PARTITION, 0));
+  }
+
+  static long compute(long start, int steps) {
+    long state = start;
+    for (int step = 0; step < steps; step++) {
+      state = (state ^ (state >>> 29)) * 0xBF58476D1CE4E5B9L;
+    }
+    return state;
+  }
+
   interface Mapper {
+    /** Adds the settings that take a framework's own classes to make. */
+    default void configure(JobConf job) throws IOException {}
+
     /** Emits {@code size} records, or for word count the words of that many bytes. */
     void run(JobConf job, long size, OutputCollector<Object, Object> out) throws IOException;
   }
@@ -72,7 +98,7 @@ final class Mappers {
   static class Tera implements Mapper {
     private static final byte[] HEX = "0123456789ABCDEF".getBytes(US_ASCII);
 
-    private final SplittableRandom random = new SplittableRandom(SEED);
+    private SplittableRandom random;
     private final ByteBuffer record = ByteBuffer.allocate(100);
     private final Text key = new Text();
     private final Text value = new Text();
@@ -80,6 +106,7 @@ final class Mappers {
     @Override
     public void run(JobConf job, long size, OutputCollector<Object, Object> out)
         throws IOException {
+      random = random(job);
       Arrays.fill(record.array(), (byte) '0');
       record.putShort(10, (short) 0x0011).putInt(44, 0x8899AABB).putInt(96, 0xCCDDEEFF);
       for (long row = 0; row < size; row++) {
@@ -104,11 +131,7 @@ final class Mappers {
   static final class SlowTera extends Tera {
     @Override
     void map(long row, OutputCollector<Object, Object> out) throws IOException {
-      long state = row;
-      for (int step = 0; step < 2_000; step++) {
-        state = (state ^ (state >>> 29)) * 0xBF58476D1CE4E5B9L;
-      }
-      super.map(state, out);
+      super.map(compute(row, SLOW_STEPS), out);
     }
   }
 
@@ -116,7 +139,11 @@ final class Mappers {
     RANDOM,
     SORTED,
     EQUAL,
-    CYCLIC
+    CYCLIC,
+    /** Zipf's law over a million keys. */
+    SKEWED,
+    /** Ten keys, at random. */
+    FEW
   }
 
   /** Long keys in a {@link KeyPattern}, with random doubles. */
@@ -127,12 +154,16 @@ final class Mappers {
     public void run(JobConf job, long size, OutputCollector<Object, Object> out)
         throws IOException {
       KeyPattern pattern = job.getEnum(KEY_PATTERN, KeyPattern.RANDOM);
-      SplittableRandom random = new SplittableRandom(SEED);
+      SplittableRandom random = random(job);
       LongWritable key = new LongWritable();
       DoubleWritable value = new DoubleWritable();
       for (long row = 0; row < size; row++) {
         if (pattern == KeyPattern.RANDOM) {
           key.set(random.nextLong());
+        } else if (pattern == KeyPattern.SKEWED) {
+          key.set((long) Math.pow(1e6, random.nextDouble()));
+        } else if (pattern == KeyPattern.FEW) {
+          key.set(random.nextInt(10));
         } else if (pattern != KeyPattern.EQUAL) {
           key.set(pattern == KeyPattern.SORTED ? row : row % CYCLE);
         }
@@ -149,7 +180,7 @@ final class Mappers {
     @Override
     public void run(JobConf job, long size, OutputCollector<Object, Object> out)
         throws IOException {
-      SplittableRandom random = new SplittableRandom(SEED);
+      SplittableRandom random = random(job);
       byte[] url = Arrays.copyOf(PREFIX.getBytes(US_ASCII), 64);
       Text key = new Text();
       LongWritable value = new LongWritable();
@@ -163,12 +194,15 @@ final class Mappers {
     }
   }
 
-  /** Keys of 4 to 19 letters in either case, with values of {@link #VALUE_BYTES}. */
+  /**
+   * Keys of 4 to 19 letters in either case, with values of {@link #VALUE_BYTES}. The first key may
+   * be longer.
+   */
   static final class Names implements Mapper {
     @Override
     public void run(JobConf job, long size, OutputCollector<Object, Object> out)
         throws IOException {
-      SplittableRandom random = new SplittableRandom(SEED);
+      SplittableRandom random = random(job);
       int valueBytes = job.getInt(VALUE_BYTES, 8);
       byte[] values = new byte[valueBytes + (1 << 16)];
       fillWithLetters(values, 0, values.length, random);
@@ -180,6 +214,10 @@ final class Mappers {
         fillWithLetters(name, 0, length, random);
         name[0] ^= (byte) (random.nextInt() & ('a' ^ 'A'));
         key.set(name, 0, length);
+        if (row == 0) {
+          int extra = job.getInt(FIRST_KEY_BYTES, 0);
+          key.append(new byte[extra], 0, extra);
+        }
         value.set(values, random.nextInt(1 << 16), valueBytes);
         out.collect(key, value);
       }
@@ -191,7 +229,7 @@ final class Mappers {
     @Override
     public void run(JobConf job, long size, OutputCollector<Object, Object> out)
         throws IOException {
-      SplittableRandom random = new SplittableRandom(SEED);
+      SplittableRandom random = random(job);
       Text key = new Text();
       Text value = new Text();
       for (long row = 0; row < size; row++) {
@@ -203,41 +241,7 @@ final class Mappers {
     }
   }
 
-  /** Visits by 200,000 users, at random times. */
-  static final class Visits implements Mapper {
-    @Override
-    public void run(JobConf job, long size, OutputCollector<Object, Object> out)
-        throws IOException {
-      SplittableRandom random = new SplittableRandom(SEED);
-      UserClasses.Visit key = new UserClasses.Visit();
-      IntWritable value = new IntWritable();
-      for (long row = 0; row < size; row++) {
-        key.user.set("user" + random.nextInt(200_000));
-        key.time = 1_700_000_000_000L + random.nextInt(1_000_000_000);
-        value.set((int) row);
-        out.collect(key, value);
-      }
-    }
-  }
-
-  /** Pairs of integers, as in Hadoop's secondary sort example. */
-  static final class Pairs implements Mapper {
-    @Override
-    public void run(JobConf job, long size, OutputCollector<Object, Object> out)
-        throws IOException {
-      SplittableRandom random = new SplittableRandom(SEED);
-      UserClasses.Pair key = new UserClasses.Pair();
-      IntWritable value = new IntWritable();
-      for (long row = 0; row < size; row++) {
-        key.first = random.nextInt(1_000_000);
-        key.second = random.nextInt();
-        value.set(key.second);
-        out.collect(key, value);
-      }
-    }
-  }
-
-  private static void fillWithLetters(byte[] bytes, int from, int to, SplittableRandom random) {
+  static void fillWithLetters(byte[] bytes, int from, int to, SplittableRandom random) {
     long bits = 0;
     for (int i = from; i < to; i++, bits >>>= 8) {
       if ((i - from) % 8 == 0) {

@@ -32,7 +32,7 @@ final class RandomKeys implements Mappers.Mapper {
     Writable key =
         WritableFactories.newInstance(job.getMapOutputKeyClass().asSubclass(Writable.class));
     LongConsumer setKey = setter(key);
-    SplittableRandom random = new SplittableRandom(Mappers.SEED);
+    SplittableRandom random = Mappers.random(job);
     LongWritable value = new LongWritable();
     for (long row = 0; row < size; row++) {
       setKey.accept(random.nextLong());

@@ -1,8 +1,9 @@
 package io.spillway.bench;
 
+import static java.util.stream.Collectors.toList;
+
 import java.io.File;
 import java.io.IOException;
-import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
@@ -14,7 +15,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.apache.commons.cli.CommandLine;
 import org.apache.commons.cli.DefaultParser;
 import org.apache.commons.cli.HelpFormatter;
@@ -25,8 +25,14 @@ import org.apache.commons.cli.ParseException;
 final class Options {
   private static final org.apache.commons.cli.Options SYNTAX =
       new org.apache.commons.cli.Options()
-          .addOption("c", "contestants", true, "some of floor,stock,nativetask,spillway")
+          .addOption(
+              "c", "contestants", true, "some of floor,tuned,stock,nativetask,mapside,spillway")
           .addOption("r", "runs", true, "runs of each contestant (3)")
+          .addOption(
+              null,
+              "slow-runs",
+              true,
+              "fewer runs for a peer or floor that takes over " + Race.SLOW_SECONDS + " s")
           .addOption("s", "scale", true, "multiplies the size of each workload (1)")
           .addOption(
               Option.builder("D")
@@ -46,6 +52,13 @@ final class Options {
               "nativetask",
               true,
               "a folder that has NativeTask's jar and library somewhere inside (or set SPILLWAY_BENCH_NATIVETASK)")
+          .addOption(
+              null,
+              "libhadoop",
+              true,
+              "a folder that has libhadoop.so somewhere inside, for every contestant to load")
+          .addOption(
+              null, "jar", true, "another build of Spillway, to time beside dist/spillway.jar")
           .addOption(null, "out", true, "the folder for results (target/bench)")
           .addOption(null, "no-build", false, "use dist/spillway.jar as it is")
           .addOption(null, "no-check", false, "do not compare outputs with stock's")
@@ -55,7 +68,7 @@ final class Options {
               null,
               "jobs",
               false,
-              "time whole jobs (wordcount, terasort) on a YARN cluster on loopback, under stock and Spillway")
+              "time whole jobs (wordcount, terasort) on a YARN cluster on loopback")
           .addOption("l", "list", false, "list the workloads")
           .addOption("h", "help", false, "show this");
 
@@ -66,20 +79,18 @@ final class Options {
 
   private final CommandLine line;
   final int runs;
+  final int slowRuns;
+  final Plugins plugins;
   final double scale;
   final Path out;
   final List<Path> text = new ArrayList<>();
   final Set<Contestant> contestants = EnumSet.allOf(Contestant.class);
   final Map<String, String> settings = new LinkedHashMap<>();
 
-  /** Both null without NativeTask. */
-  final Path nativeTaskJar;
-
-  final Path nativeTaskLibrary;
-
   Options(String[] args) throws ParseException, IOException {
     line = new DefaultParser().parse(SYNTAX, args);
     runs = (int) Math.ceil(positive("runs", "3"));
+    slowRuns = (int) Math.ceil(positive("slow-runs", Integer.toString(runs)));
     scale = positive("scale", "1");
     out = Paths.get(line.getOptionValue("out", SCRATCH.toString()));
     line.getOptionProperties("D").forEach((name, value) -> settings.put("" + name, "" + value));
@@ -91,17 +102,18 @@ final class Options {
       text.add(file);
     }
     List<String> folder = valuesOr("nativetask", "SPILLWAY_BENCH_NATIVETASK");
-    nativeTaskJar =
-        folder.isEmpty()
-            ? null
-            : find(folder.get(0), "hadoop-mapreduce-client-nativetask-[0-9.]+jar");
-    nativeTaskLibrary = folder.isEmpty() ? null : find(folder.get(0), "libnativetask.so");
+    plugins =
+        new Plugins(
+            folder.isEmpty() ? null : folder.get(0),
+            line.getOptionValue("libhadoop"),
+            line.getOptionValue("jar"));
     chooseContestants();
   }
 
   private void chooseContestants() throws ParseException {
     if (!has("contestants")) {
-      contestants.removeIf(each -> each == Contestant.NATIVETASK && nativeTaskJar == null);
+      contestants.removeIf(
+          each -> !plugins.canRun(each) || (each == Contestant.MAPSIDE && has("jobs")));
       return;
     }
     contestants.clear();
@@ -110,12 +122,30 @@ final class Options {
         contestants.add(Contestant.valueOf(name.trim().toUpperCase(Locale.ROOT)));
       } catch (IllegalArgumentException e) {
         throw new ParseException(
-            "No contestant '" + name + "': choose from floor, stock, nativetask and spillway");
+            "No contestant '"
+                + name
+                + "': choose from floor, tuned, stock, nativetask, mapside and spillway");
       }
     }
-    if (contestants.contains(Contestant.NATIVETASK) && nativeTaskJar == null) {
-      throw new ParseException("To run NativeTask, give its folder with --nativetask");
+    if (has("jar")) {
+      contestants.add(Contestant.OTHER);
     }
+    if (!contestants.stream().allMatch(plugins::canRun)) {
+      throw new ParseException("NativeTask needs --nativetask FOLDER, and other needs --jar FILE");
+    }
+  }
+
+  /** The chosen contestants that have a part in this workload. */
+  List<Contestant> entrants(Kind kind, Workload workload) {
+    return contestants.stream()
+        .filter(kind::admits)
+        .filter(each -> workload.runsPeers || !each.isPeer())
+        .filter(each -> kind != Kind.REDUCE || !each.isBuild() || plugins.shuffles(each))
+        .collect(toList());
+  }
+
+  Path log(Workload workload, Contestant contestant) {
+    return out.resolve("logs/" + workload.name + "-" + contestant.id() + ".log");
   }
 
   boolean has(String option) {
@@ -139,8 +169,8 @@ final class Options {
         .printHelp(
             100,
             "scripts/bench [OPTION...] [WORKLOAD...]",
-            "Times one map task under each collector. A WORKLOAD is a name from --list, a pattern"
-                + " such as 'terasort*', or a set: table (the default), untuned, all.",
+            "Times tasks and jobs under each contestant. A WORKLOAD is a name from --list, a pattern"
+                + " such as 'terasort*', or a set: table (the default), untuned, costs, reduce, reduce-untuned, local, all.",
             SYNTAX,
             "");
   }
@@ -158,18 +188,5 @@ final class Options {
       throw new ParseException("--" + option + " must be a positive number, not '" + value + "'");
     }
     return Double.parseDouble(value);
-  }
-
-  private static Path find(String folder, String name) throws IOException, ParseException {
-    if (!Files.isDirectory(Paths.get(folder))) {
-      throw new ParseException("No folder " + folder);
-    }
-    try (Stream<Path> files = Files.walk(Paths.get(folder), FileVisitOption.FOLLOW_LINKS)) {
-      return files
-          .filter(file -> String.valueOf(file.getFileName()).matches(name))
-          .findFirst()
-          .orElseThrow(() -> new ParseException("No file like " + name + " under " + folder))
-          .toAbsolutePath();
-    }
   }
 }

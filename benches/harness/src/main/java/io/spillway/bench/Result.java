@@ -27,17 +27,23 @@ final class Result {
     return runs.containsKey(contestant) && !dropped.containsKey(contestant);
   }
 
+  /** Whether it ran at all, with a result or without. */
+  boolean took(Contestant contestant) {
+    return runs.containsKey(contestant) || dropped.containsKey(contestant);
+  }
+
+  static double figure(Properties run, String name) {
+    return Double.parseDouble(run.getProperty(name, "NaN"));
+  }
+
   double[] sorted(Contestant contestant, String figure) {
-    return runs.get(contestant).stream()
-        .mapToDouble(run -> Double.parseDouble(run.getProperty(figure)))
-        .sorted()
-        .toArray();
+    if (!has(contestant)) {
+      return new double[] {Double.NaN};
+    }
+    return runs.get(contestant).stream().mapToDouble(run -> figure(run, figure)).sorted().toArray();
   }
 
   double median(Contestant contestant, String figure) {
-    if (!has(contestant)) {
-      return Double.NaN;
-    }
     double[] values = sorted(contestant, figure);
     return (values[(values.length - 1) / 2] + values[values.length / 2]) / 2;
   }
@@ -51,10 +57,5 @@ final class Result {
     return Double.isNaN(nativeTask) || stockOverOurs(figure) < nativeTask
         ? stockOverOurs(figure)
         : nativeTask;
-  }
-
-  /** The figure that the workload's target is for. */
-  double ratio() {
-    return workload.targetIsAgainstBestPeer ? bestPeerOverOurs("wall") : stockOverOurs("wall");
   }
 }
