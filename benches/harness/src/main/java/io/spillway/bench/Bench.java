@@ -135,8 +135,8 @@ public final class Bench {
 
   /** The launchers stay open, so that a reduce task's input is there when its command is run. */
   private void printCommands(Table table) throws IOException, InterruptedException, ParseException {
-    if (table.kind == Kind.YARN_JOB) {
-      throw new ParseException("--command does not go with --jobs");
+    if (table.kind == Kind.YARN_JOB || table.rows.get(0).overHttp) {
+      throw new ParseException("--command cannot start the servers that " + table.name + " needs");
     }
     for (Workload workload : table.rows) {
       TaskLauncher launcher = new TaskLauncher(options, table.kind, workload, text);

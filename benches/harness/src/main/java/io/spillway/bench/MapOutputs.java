@@ -74,8 +74,8 @@ final class MapOutputs {
   }
 
   /** The output file of one map. Its index is beside it. */
-  static Path file(JobConf job, int map) {
-    return Paths.get(job.get(FOLDER), map + ".out");
+  static Path file(Path folder, int map) {
+    return folder.resolve(map + ".out");
   }
 
   static void keep(MapTaskFixture fixture) throws IOException {
@@ -88,7 +88,7 @@ final class MapOutputs {
       channel.force(false);
     }
     for (int map = 0; map < index.size(); map++) {
-      Path link = Files.createSymbolicLink(file(fixture.job, map), all);
+      Path link = Files.createSymbolicLink(file(all.getParent(), map), all);
       Files.write(Paths.get(link + ".index"), indexOf(index.getIndex(map)));
     }
   }

@@ -170,7 +170,7 @@ final class Options {
             100,
             "scripts/bench [OPTION...] [WORKLOAD...]",
             "Times tasks and jobs under each contestant. A WORKLOAD is a name from --list, a pattern"
-                + " such as 'terasort*', or a set: table (the default), untuned, costs, reduce, reduce-untuned, local, all.",
+                + " such as 'terasort*', or a set: table (the default), untuned, costs, reduce, http, reduce-untuned, local, all.",
             SYNTAX,
             "");
   }

@@ -51,6 +51,16 @@ final class ReduceWorkloads {
         tera("reduce-startup", "start-up, 4 maps", 1_000).set(TimedTask.MAPS, 4));
   }
 
+  /** Spillway reads a large local file in place, which a reducer on a cluster cannot do. */
+  static List<Workload> overHttp() {
+    return withOneReducer(
+        tera("http-terasort", "uncompressed", 5 * M).overHttp(),
+        tera("http-terasort-snappy", "Snappy", 5 * M).codec(SnappyCodec.class).overHttp(),
+        tera("http-1000-maps", "1,000 maps", 5 * M).set(TimedTask.MAPS, 1_000).overHttp(),
+        longs("http-longs", "double values", 15 * M, KeyPattern.RANDOM).overHttp(),
+        visits("http-composite", 5 * M).overHttp());
+  }
+
   /** One thing changed at a time. A row must be no slower than stock. */
   static List<Workload> untuned() {
     Workload growth = tera("reduce-growth", "uncompressed", 2 * M);

@@ -6,6 +6,7 @@ import static io.spillway.bench.Contestant.SPILLWAY;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import io.spillway.reduce.ShuffleServer;
 import java.io.File;
 import java.io.IOException;
 import java.io.Reader;
@@ -63,7 +64,15 @@ final class TaskLauncher implements Runner {
         && options.contestants.contains(FLOOR)) {
       settings.put(ShuffleProbe.WRITES_MERGED, "true");
     }
-    try {
+    // The server is in this process, as a NodeManager's is outside the task.
+    try (ShuffleServer server =
+        workload.overHttp ? new ShuffleServer(map -> MapOutputs.file(input, map).toFile()) : null) {
+      if (server != null) {
+        int maps = Integer.parseInt(settings.get(TimedTask.MAPS));
+        settings.put(
+            TimedReduce.NODES,
+            server.addresses(maps, 1).values().stream().distinct().collect(joining(",")));
+      }
       return launch(contestant, settings, timeoutSeconds);
     } finally {
       if (contestant == FLOOR) {

@@ -1,77 +1,53 @@
 package io.spillway.bench;
 
 import static io.spillway.bench.TimedTask.print;
+import static java.util.stream.Collectors.toList;
 
+import io.spillway.reduce.ReduceTaskFixture;
 import java.io.File;
-import java.lang.reflect.Proxy;
-import java.util.HashMap;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.mapred.AMFeedback;
 import org.apache.hadoop.mapred.JobConf;
-import org.apache.hadoop.mapred.MROutputFiles;
-import org.apache.hadoop.mapred.MapOutputFile;
-import org.apache.hadoop.mapred.MapTaskCompletionEventsUpdate;
-import org.apache.hadoop.mapred.ReduceTask;
 import org.apache.hadoop.mapred.Reporter;
 import org.apache.hadoop.mapred.TaskAttemptID;
-import org.apache.hadoop.mapred.TaskCompletionEvent;
-import org.apache.hadoop.mapred.TaskUmbilicalProtocol;
-import org.apache.hadoop.mapreduce.MRConfig;
-import org.apache.hadoop.mapreduce.TaskType;
 import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
 
 /** Times a real reduce task from its shuffle's {@code init} to its {@code close}. */
 final class TimedReduce extends ShuffleProbe {
+  /** The servers to fetch from. Without any, the task reads local files. */
+  static final String NODES = "bench.nodes";
+
   private Stopwatch stopwatch;
   private Reporter reporter;
 
-  static void run(JobConf job, File folder) throws Exception {
-    int maps = job.getInt(TimedTask.MAPS, 0);
-    job.setNumMapTasks(maps);
-    job.set(MRConfig.LOCAL_DIR, folder.getPath());
-    install(job, TimedReduce.class);
-    Map<TaskAttemptID, MapOutputFile> outputs = new HashMap<>();
-    for (int map = 0; map < maps; map++) {
-      Path file = new Path(MapOutputs.file(job, map).toString());
-      outputs.put(
-          new TaskAttemptID("bench", 1, TaskType.MAP, map, 0),
-          new MROutputFiles() {
-            @Override
-            public Path getOutputFile() {
-              return file;
-            }
-          });
+  static void run(JobConf conf, File folder) throws Exception {
+    install(conf, TimedReduce.class);
+    int maps = conf.getInt(TimedTask.MAPS, 0);
+    ReduceTaskFixture fixture =
+        new ReduceTaskFixture(conf, maps, conf.getInt(TimedTask.ATTEMPT, 0), folder);
+    String[] nodes = conf.getStrings(NODES);
+    if (nodes == null) {
+      Path outputs = Paths.get(conf.get(MapOutputs.FOLDER));
+      fixture.fetchLocally(
+          IntStream.range(0, maps)
+              .mapToObj(map -> MapOutputs.file(outputs, map).toFile())
+              .collect(toList()));
+    } else {
+      Map<TaskAttemptID, String> addresses = new LinkedHashMap<>();
+      for (int map = 0; map < maps; map++) {
+        addresses.put(ReduceTaskFixture.mapId(map, 0), nodes[map % nodes.length]);
+      }
+      fixture.announce(addresses);
     }
-    int attempt = job.getInt(TimedTask.ATTEMPT, 0);
-    ReduceTask task =
-        new ReduceTask(
-            "job.xml", new TaskAttemptID("bench", 1, TaskType.REDUCE, 0, attempt), 0, maps, 1);
-    task.setConf(job);
-    task.localizeConfiguration(job);
-    task.setLocalMapFiles(outputs);
     // A task's JVM on YARN has done these before it creates the shuffle.
-    FileSystem.getLocal(job);
+    FileSystem.getLocal(fixture.job);
     DefaultMetricsSystem.initialize("ReduceTask");
-    task.run(job, umbilical());
+    fixture.task.run(fixture.job, fixture.umbilical);
     print("digest", digest);
-  }
-
-  private static TaskUmbilicalProtocol umbilical() {
-    AMFeedback found = new AMFeedback();
-    found.setTaskFound(true);
-    Map<String, Object> answers = new HashMap<>();
-    answers.put("statusUpdate", found);
-    answers.put("canCommit", true);
-    answers.put(
-        "getMapCompletionEvents",
-        new MapTaskCompletionEventsUpdate(TaskCompletionEvent.EMPTY_ARRAY, false));
-    return (TaskUmbilicalProtocol)
-        Proxy.newProxyInstance(
-            TimedReduce.class.getClassLoader(),
-            new Class<?>[] {TaskUmbilicalProtocol.class},
-            (proxy, method, arguments) -> answers.get(method.getName()));
   }
 
   @Override

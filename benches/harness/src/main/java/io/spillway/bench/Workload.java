@@ -29,6 +29,7 @@ final class Workload {
 
   boolean runsPeers = true;
   boolean oneCore;
+  boolean overHttp;
   boolean fallsBack;
   private boolean fullHeap;
   private int heapMegabytes;
@@ -119,6 +120,12 @@ final class Workload {
   Workload tenTimes(Workload base) {
     tenthOfIt = base;
     runsPeers = false;
+    return this;
+  }
+
+  /** Hadoop's own fetchers copy the map outputs from servers on loopback. */
+  Workload overHttp() {
+    overHttp = true;
     return this;
   }
 

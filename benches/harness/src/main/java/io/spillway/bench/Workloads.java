@@ -27,6 +27,7 @@ final class Workloads {
         new Table("untuned", Kind.MAP, Goal.STOCK, MapWorkloads.untuned()),
         new Table("costs", Kind.MAP, Goal.STOCK_CPU, MapWorkloads.costs()),
         new Table("reduce", Kind.REDUCE, Goal.STOCK, ReduceWorkloads.table()),
+        new Table("http", Kind.REDUCE, Goal.STOCK, ReduceWorkloads.overHttp()),
         new Table("reduce-untuned", Kind.REDUCE, Goal.STOCK, ReduceWorkloads.untuned()),
         new Table("local", Kind.LOCAL_JOB, Goal.STOCK, onLocalRunner()));
   }
