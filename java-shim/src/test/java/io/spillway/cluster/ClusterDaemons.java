@@ -20,7 +20,11 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
  */
 public final class ClusterDaemons {
   static final String SITE_FILE = "cluster-site.xml";
+  static final String EXTRA_FILE = "extra-site.xml";
   static final String PROCESS_ID = "cluster.process.id";
+
+  /** How often containers are measured. The default of 3 s would miss a short task. */
+  static final int MONITOR_MILLIS = 250;
 
   private ClusterDaemons() {}
 
@@ -36,6 +40,9 @@ public final class ClusterDaemons {
 
   private static void run(Path folder, int nodeMegabytes) throws Exception {
     Configuration conf = settings(nodeMegabytes);
+    Configuration extra = new Configuration(false);
+    extra.addResource(folder.resolve(EXTRA_FILE).toUri().toURL());
+    extra.forEach(setting -> conf.set(setting.getKey(), setting.getValue()));
     try (MiniDFSCluster hdfs =
             new MiniDFSCluster.Builder(conf, new File(folder.toFile(), "hdfs")).build();
         MiniMRYarnCluster yarn = new MiniMRYarnCluster("yarn", 2)) {
@@ -65,10 +72,12 @@ public final class ClusterDaemons {
     conf.setInt("yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms", 200);
     conf.setInt("mapreduce.client.completion.pollinterval", 200);
     conf.setInt("mapreduce.client.progressmonitor.pollinterval", 200);
-    // Containers are killed for their resident size, as on a real cluster. The virtual size of a
-    // plain JVM is already over the default limit.
+    // Containers are killed for their resident and virtual sizes, at YARN's default limits. Each of
+    // the two mini-clusters would turn that off, and "enforced" would leave it to absent cgroups.
     conf.setBoolean("mapreduce.minicluster.control-resource-monitoring", true);
-    conf.setBoolean("yarn.nodemanager.vmem-check-enabled", false);
+    conf.setBoolean("yarn.minicluster.control-resource-monitoring", true);
+    conf.setBoolean("yarn.nodemanager.resource.memory.enforced", false);
+    conf.setInt("yarn.nodemanager.container-monitor.interval-ms", MONITOR_MILLIS);
     conf.setFloat(
         "yarn.nodemanager.disk-health-checker.max-disk-utilization-per-disk-percentage", 100);
     return conf;

@@ -1,6 +1,7 @@
 package io.spillway.cluster;
 
 import static java.util.Collections.singletonMap;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
 import java.io.File;
@@ -58,14 +59,14 @@ public final class Jars {
     return archive;
   }
 
-  /** Writes a jar of one class and the classes inside it. */
-  static Path write(Path jar, Manifest manifest, Class<?> type) throws IOException {
+  /** Writes a jar of some classes of this package and the classes inside them. */
+  static Path write(Path jar, Manifest manifest, Class<?>... types) throws IOException {
     manifest.getMainAttributes().put(Attributes.Name.MANIFEST_VERSION, "1.0");
-    Path classes = location(type);
-    Path folder = classes.resolve(type.getPackage().getName().replace('.', '/'));
+    Path classes = location(types[0]);
+    String names = Arrays.stream(types).map(Class::getSimpleName).collect(joining(",", "{", "}"));
+    Path folder = classes.resolve(types[0].getPackage().getName().replace('.', '/'));
     try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar), manifest);
-        DirectoryStream<Path> files =
-            Files.newDirectoryStream(folder, type.getSimpleName() + "{,$*}.class")) {
+        DirectoryStream<Path> files = Files.newDirectoryStream(folder, names + "{,$*}.class")) {
       for (Path file : files) {
         out.putNextEntry(new JarEntry(classes.relativize(file).toString()));
         Files.copy(file, out);

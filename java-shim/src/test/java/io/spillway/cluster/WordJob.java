@@ -23,7 +23,7 @@ final class WordJob {
 
   private WordJob() {}
 
-  public static final class Words extends Mapper<LongWritable, Text, Text, IntWritable> {
+  public static class Words extends Mapper<LongWritable, Text, Text, IntWritable> {
     @Override
     protected void map(LongWritable offset, Text text, Context context)
         throws IOException, InterruptedException {

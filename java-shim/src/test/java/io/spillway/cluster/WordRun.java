@@ -58,7 +58,9 @@ final class WordRun {
     job = Job.getInstance(new GenericOptionsParser(settings, options).getConfiguration());
     conf = job.getConfiguration();
     hdfs = FileSystem.get(conf);
-    job.setJar(Jars.write(scratch.resolve("words.jar"), new Manifest(), WordJob.class).toString());
+    job.setJar(
+        Jars.write(scratch.resolve("words.jar"), new Manifest(), WordJob.class, CrowdedJob.class)
+            .toString());
     job.setMapperClass(WordJob.Words.class);
     job.setReducerClass(WordJob.Sum.class);
     job.setOutputKeyClass(Text.class);

@@ -1,5 +1,6 @@
 package io.spillway.cluster;
 
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
 import java.io.File;
@@ -24,6 +25,11 @@ import org.apache.hadoop.mapreduce.MRJobConfig;
  * own JVM, with Hadoop on its class path and nothing of Spillway's or the tests'.
  */
 public final class YarnCluster implements AutoCloseable {
+  /**
+   * A JVM reserves 1 GB for classes by default, which puts it over YARN's limit of virtual size.
+   */
+  private static final String SMALL_CLASS_SPACE = "-XX:CompressedClassSpaceSize=64m";
+
   private static YarnCluster shared;
 
   private final Path folder;
@@ -44,8 +50,24 @@ public final class YarnCluster implements AutoCloseable {
   /** Starts a cluster that keeps its data and logs in {@code folder}, which it empties first. */
   public YarnCluster(Path folder, int nodeMegabytes, String taskJvmFlags)
       throws IOException, InterruptedException {
+    this(folder, nodeMegabytes, taskJvmFlags, new Configuration(false));
+  }
+
+  /**
+   * The same, with further settings for the daemons and their clients.
+   *
+   * @param resources folders outside {@code folder}, for the daemons' and containers' class paths
+   */
+  public YarnCluster(
+      Path folder,
+      int nodeMegabytes,
+      String taskJvmFlags,
+      Configuration extraSite,
+      Path... resources)
+      throws IOException, InterruptedException {
     FileUtil.fullyDelete(folder.toFile());
     this.folder = Files.createDirectories(folder).toRealPath();
+    write(extraSite, this.folder.resolve(ClusterDaemons.EXTRA_FILE));
     String agent = LoopbackAgent.flag(this.folder);
     Path log = this.folder.resolve("daemons.log");
     ProcessBuilder builder =
@@ -54,7 +76,7 @@ public final class YarnCluster implements AutoCloseable {
             agent,
             "-Dtest.build.data=" + this.folder,
             "-cp",
-            System.getProperty("java.class.path"),
+            classPath(resources, File.pathSeparator, System.getProperty("java.class.path")),
             ClusterDaemons.class.getName(),
             this.folder.toString(),
             Integer.toString(nodeMegabytes));
@@ -67,15 +89,16 @@ public final class YarnCluster implements AutoCloseable {
       }
     }
     site.addResource(published.toUri().toURL());
-    site.set(MRJobConfig.MAPREDUCE_APPLICATION_CLASSPATH, String.join(",", hadoopJars()));
-    site.set(MRJobConfig.MR_AM_ADMIN_COMMAND_OPTS, Jvm.FLAGS + " " + agent);
-    site.set("mapreduce.admin.map.child.java.opts", taskJvmFlags);
-    site.set("mapreduce.admin.reduce.child.java.opts", taskJvmFlags);
+    site.set(
+        MRJobConfig.MAPREDUCE_APPLICATION_CLASSPATH,
+        classPath(resources, ",", String.join(",", hadoopJars())));
+    site.set(
+        MRJobConfig.MR_AM_ADMIN_COMMAND_OPTS, Jvm.FLAGS + " " + SMALL_CLASS_SPACE + " " + agent);
+    site.set("mapreduce.admin.map.child.java.opts", SMALL_CLASS_SPACE + " " + taskJvmFlags);
+    site.set("mapreduce.admin.reduce.child.java.opts", SMALL_CLASS_SPACE + " " + taskJvmFlags);
     site.setBoolean(MRJobConfig.MAP_SPECULATIVE, false);
     site.setBoolean(MRJobConfig.REDUCE_SPECULATIVE, false);
-    try (OutputStream out = Files.newOutputStream(siteFile())) {
-      site.writeXml(out);
-    }
+    write(site, siteFile());
   }
 
   /** A client's settings, as a file for {@code -conf}. */
@@ -130,6 +153,17 @@ public final class YarnCluster implements AutoCloseable {
     }
   }
 
+  private static void write(Configuration settings, Path file) throws IOException {
+    try (OutputStream out = Files.newOutputStream(file)) {
+      settings.writeXml(out);
+    }
+  }
+
+  private static String classPath(Path[] first, String separator, String rest) {
+    return Arrays.stream(first).map(entry -> entry.toAbsolutePath() + separator).collect(joining())
+        + rest;
+  }
+
   private static List<String> hadoopJars() {
     return Jars.onClassPath().stream()
         .filter(entry -> !entry.endsWith("-tests.jar"))
@@ -137,7 +171,7 @@ public final class YarnCluster implements AutoCloseable {
             entry ->
                 !new File(entry)
                     .getName()
-                    .matches("(hive|hbase|junit|assertj|mockito|byte-buddy).*"))
+                    .matches("(hive|hbase|pig|junit|assertj|mockito|byte-buddy).*"))
         .collect(toList());
   }
 }
