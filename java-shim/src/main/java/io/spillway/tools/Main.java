@@ -10,7 +10,6 @@ import io.spillway.tools.explain.Explain;
 import java.io.PrintStream;
 import java.util.Arrays;
 import java.util.List;
-import org.apache.log4j.Level;
 import org.apache.log4j.LogManager;
 
 /** The entry point of {@code hadoop jar spillway.jar}. */
@@ -19,10 +18,18 @@ public final class Main {
 
   public static void main(String[] args) {
     if (!Arrays.asList(args).contains("--verbose")) {
-      // Hadoop logs, with stack traces, the same errors that it throws and the tools report.
-      LogManager.getLoggerRepository().setThreshold(Level.OFF);
+      silenceHadoop();
     }
     System.exit(run(Arrays.asList(args), System.out, System.err));
+  }
+
+  /** Hadoop logs, with stack traces, the same errors that it throws and the tools report. */
+  private static void silenceHadoop() {
+    try {
+      LogManager.getLoggerRepository().setThreshold("OFF");
+    } catch (LinkageError ignored) {
+      // Hadoop's shaded client jars come without Log4j, and then nothing is logged.
+    }
   }
 
   /** Runs the tool that {@code args} names, and returns its exit status. */
@@ -35,8 +42,8 @@ public final class Main {
       }
       Command command = named(args.get(0));
       Arguments arguments = new Arguments(args.subList(1, args.size()), command.options());
-      verbose = arguments.has("--verbose");
-      if (arguments.wantsHelp()) {
+      verbose = arguments.has("verbose");
+      if (arguments.has("help")) {
         out.print(Texts.resource(Main.class, args.get(0) + ".txt"));
         out.print(Texts.resource(Main.class, "shared-options.txt"));
         return Command.OK;

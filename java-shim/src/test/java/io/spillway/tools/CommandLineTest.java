@@ -3,9 +3,19 @@ package io.spillway.tools;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.spillway.tools.cli.Arguments;
+import java.io.File;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.jar.JarEntry;
+import java.util.jar.JarOutputStream;
+import java.util.stream.Stream;
+import org.apache.commons.cli.Options;
+import org.apache.hadoop.mapred.JobConf;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -36,6 +46,12 @@ class CommandLineTest {
         "explain job.xml -Da=b | after its options",
         "compare | needs the job's jar",
         "compare missing.jar {out} | missing.jar is not a jar",
+        "compare --side left | map, reduce or both",
+        "compare --only-files --only-inputs | nothing to compare",
+        "compare --html | --html needs a value",
+        "compare --rep 2 | unknown option --rep",
+        "explain -D a job.xml | NAME=VALUE",
+        "explain -files a^b.txt | give a link to the file",
         "compare --repeat 0 | from 1 to 100",
         "compare --json missing/report.json | no writable folder",
       })
@@ -44,6 +60,35 @@ class CommandLineTest {
 
     assertThat(run.status).isEqualTo(2);
     assertThat(run.err).contains(words).hasLineCount(1);
+  }
+
+  @Test
+  void settingsKeepTheirTextAndTheJobKeepsItsArguments() throws Exception {
+    Arguments arguments =
+        new Arguments(
+            Arrays.asList("-Da=b=c", "-D", "d=\"e\"", "-Df=", "my.jar", "-Dg=h", "--help", "--"),
+            new Options());
+
+    assertThat(arguments.operands()).containsExactly("my.jar", "-Dg=h", "--help", "--");
+    JobConf conf = arguments.configuration();
+    assertThat(Stream.of("a", "d", "f", "g").map(conf::get))
+        .containsExactly("b=c", "\"e\"", "", null);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"my lib.jar", "*"})
+  void libjarsMayHaveSpacesInTheirPaths(String name, @TempDir Path folder) throws Exception {
+    Path jars = Files.createDirectory(folder.resolve("my jars"));
+    try (JarOutputStream jar =
+        new JarOutputStream(Files.newOutputStream(jars.resolve("my lib.jar")))) {
+      jar.putNextEntry(new JarEntry("proof"));
+    }
+    JobConf conf =
+        new Arguments(Arrays.asList("-libjars", jars + "/" + name), new Options()).configuration();
+
+    assertThat(conf.getResource("proof")).isNotNull();
+    // As Hadoop does when it submits the job.
+    assertThat(new File(new URI(conf.get("tmpjars")))).isFile();
   }
 
   @ParameterizedTest

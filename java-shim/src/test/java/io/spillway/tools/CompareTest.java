@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.contentOf;
 
+import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import java.io.IOException;
@@ -99,9 +100,50 @@ class CompareTest {
         .doesNotContain("\u009b");
     assertThat(contentOf(page.toFile(), UTF_8))
         .contains("&lt;script&gt;alert(1)", "&lt;b&gt;", "class=\"bar spillway\"")
+        .contains("This page quotes the job's records")
         .doesNotContain("<script", "<b>", "http:", "https:");
     Path kept = Paths.get(StringUtils.substringBetween(run.err, "Outputs are kept in file:", "\n"));
     assertThat(kept.toFile().list()).contains("stock-1", "spillway-1", "control-1");
+  }
+
+  @Test
+  void whereFilesCannotBeComparedTheVerdictRestsOnWhatTheReducersReceived() throws IOException {
+    // With so small a buffer, stock's reducers get more partial sums than Spillway's.
+    ToolRun run =
+        compare(
+            Drivers.LoadsOpaqueFiles.class, "--control", "-Dmapreduce.map.sort.spill.percent=0.01");
+
+    assertThat(run.status).as("%s", run).isZero();
+    assertThat(run.out)
+        .containsPattern("REDUCE_INPUT_RECORDS +[0-9,]+ +[0-9,]+ +[0-9.]+x")
+        .contains("The reducers' inputs are reordered (2 reducers, 500 groups)")
+        .contains("files cannot be compared: their names differ")
+        .contains("The verdict rests on what the reducers received", "no control run")
+        .doesNotContain("not compared", "job itself depends");
+  }
+
+  @Test
+  void findsADifferenceInAJobThatWritesNoFile() throws IOException {
+    ToolRun run = compare(Drivers.LosesAWord.class, "--only-inputs");
+
+    assertThat(run.status).as("%s", run).isEqualTo(1);
+    assertThat(run.out)
+        .contains("The reducers' inputs are different", "job 1, reducer 0, among groups 3 to 4")
+        .containsPattern("Stock +from the key <b>10; in all, 20,000 records in 500 groups")
+        .containsPattern("Spillway +from the key <b>100; in all, [0-9,]+ records in 499 groups");
+  }
+
+  @Test
+  void mapCpuIncludesChildProcesses() throws IOException {
+    ToolRun run = compare(Drivers.BusyStreaming.class, "--json", "-", "--only-files");
+
+    assertThat(run.status).as("%s", run).isZero();
+    JsonObject report = JsonParser.parseString(run.out).getAsJsonObject();
+    assertThat(report.has("received")).isFalse();
+    for (JsonElement each : report.getAsJsonArray("runs")) {
+      JsonObject job = each.getAsJsonObject().getAsJsonArray("jobs").get(0).getAsJsonObject();
+      assertThat(job.get("mapCpuMillis").getAsLong()).isGreaterThanOrEqualTo(950);
+    }
   }
 
   @Test

@@ -1,7 +1,13 @@
 package io.spillway.tools;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Paths;
 import java.util.Iterator;
+import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.LongWritable;
@@ -15,13 +21,16 @@ import org.apache.hadoop.mapred.SequenceFileInputFormat;
 import org.apache.hadoop.mapred.SequenceFileOutputFormat;
 import org.apache.hadoop.mapred.lib.InverseMapper;
 import org.apache.hadoop.mapred.lib.LongSumReducer;
+import org.apache.hadoop.mapred.lib.NullOutputFormat;
 import org.apache.hadoop.mapred.lib.TokenCountMapper;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.Mapper;
 import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
+import org.apache.hadoop.streaming.StreamJob;
+import org.apache.hadoop.util.ToolRunner;
 
-/** Drivers as people write them. Each takes an input and an output, and none uses ToolRunner. */
+/** Drivers as people write them. Each takes an input and an output. */
 final class Drivers {
   static final String AWKWARD_NAME = "<script>alert(1)</script> & \u009b2J";
 
@@ -78,6 +87,57 @@ final class Drivers {
       job.setMapperClass(InverseMapper.class);
       job.setReducerClass(DependsOnTieOrder.class);
       JobClient.runJob(job);
+    }
+  }
+
+  /** Counts with a fold, then moves the result in as a bulk load would: binary, and newly named. */
+  public static final class LoadsOpaqueFiles {
+    public static void main(String[] args) throws IOException {
+      JobConf job = wordCount("load", args[0], args[0] + UUID.randomUUID());
+      job.setCombinerClass(LongSumReducer.class);
+      job.setNumMapTasks(2);
+      job.setNumReduceTasks(2);
+      JobClient.runJob(job);
+      java.nio.file.Path output = Files.createDirectory(Paths.get(args[1]));
+      Files.write(output.resolve(UUID.randomUUID().toString()), new byte[] {0, -1});
+    }
+  }
+
+  /** Writes no file, and its mapper loses a word in every run but the first. */
+  public static final class LosesAWord extends TokenCountMapper<LongWritable> {
+    private boolean firstRun;
+
+    @Override
+    public void configure(JobConf job) {
+      firstRun = job.getBoolean("test.first.run", false);
+    }
+
+    @Override
+    public void map(
+        LongWritable offset, Text line, OutputCollector<Text, LongWritable> out, Reporter reporter)
+        throws IOException {
+      if (firstRun || !line.toString().equals("<b>10")) {
+        super.map(offset, line, out, reporter);
+      }
+    }
+
+    public static void main(String[] args) throws IOException {
+      JobConf job = wordCount("lose", args[0], args[1]);
+      job.setBoolean("test.first.run", new File(args[0] + ".seen").createNewFile());
+      job.setMapperClass(LosesAWord.class);
+      job.setOutputFormat(NullOutputFormat.class);
+      JobClient.runJob(job);
+    }
+  }
+
+  /** A Streaming job whose mapper first uses up a limit of 1 s of CPU in a child process. */
+  public static final class BusyStreaming {
+    public static void main(String[] args) throws Exception {
+      File script = new File(args[0] + ".sh");
+      String text = "(ulimit -t 1; while :; do :; done); cat";
+      Files.write(script.toPath(), text.getBytes(UTF_8));
+      String[] options = {"-input", args[0], "-output", args[1], "-mapper", "bash " + script};
+      System.exit(ToolRunner.run(new StreamJob(), options));
     }
   }
 

@@ -7,8 +7,7 @@ import io.spillway.tools.cli.Texts;
 import io.spillway.tools.cli.ToolException;
 import java.io.IOException;
 import java.io.PrintStream;
-import java.util.Arrays;
-import java.util.List;
+import org.apache.commons.cli.Options;
 import org.apache.hadoop.mapred.JobConf;
 
 /** The {@code check} tool. */
@@ -16,8 +15,10 @@ public final class Check implements Command {
   private static final int MOST_TASKS = 50_000;
 
   @Override
-  public List<String> options() {
-    return Arrays.asList("--cluster", "--tasks N");
+  public Options options() {
+    return new Options()
+        .addOption(null, "cluster", false, null)
+        .addOption(null, "tasks", true, null);
   }
 
   @Override
@@ -25,8 +26,8 @@ public final class Check implements Command {
     if (!arguments.operands().isEmpty()) {
       throw new ToolException("check takes only options, not " + arguments.operands());
     }
-    int tasks = arguments.count("--tasks", 0, MOST_TASKS);
-    if (tasks > 0 && !arguments.has("--cluster")) {
+    int tasks = arguments.count("tasks", 0, MOST_TASKS);
+    if (tasks > 0 && !arguments.has("cluster")) {
       throw new ToolException("--tasks needs --cluster");
     }
     JobConf site = arguments.configuration();
@@ -36,7 +37,7 @@ public final class Check implements Command {
       out.println("Map tasks would not start: " + e.getMessage());
       return FOUND_PROBLEM;
     }
-    if (arguments.has("--cluster")) {
+    if (arguments.has("cluster")) {
       return new ClusterCheck(out, err).run(site, tasks) ? OK : FOUND_PROBLEM;
     }
     Findings findings = HostCheck.run(site);

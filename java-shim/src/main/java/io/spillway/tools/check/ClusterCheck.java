@@ -1,21 +1,16 @@
 package io.spillway.tools.check;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.gson.Gson;
 import io.spillway.tools.cli.OwnJar;
 import io.spillway.tools.cli.Texts;
 import io.spillway.tools.cli.ToolException;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.PrintStream;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
-import org.apache.commons.io.IOUtils;
-import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -72,8 +67,8 @@ final class ClusterCheck {
       job.submit();
       err.println("Running " + tasks + " tasks as " + job.getJobID() + ": " + job.getTrackingURL());
       if (!job.waitForCompletion(false)) {
-        String cause = StringUtils.normalizeSpace(job.getStatus().getFailureInfo());
-        throw new ToolException(job.getJobID() + " failed: " + Texts.printable(cause));
+        String cause = Texts.oneLine(job.getStatus().getFailureInfo());
+        throw new ToolException(job.getJobID() + " failed: " + cause);
       }
       collectReports(fs, folder);
       if (reports < tasks) {
@@ -92,7 +87,7 @@ final class ClusterCheck {
     conf.setStrings(
         CheckTasks.HOSTS,
         nodes.stream()
-            .map(node -> StringUtils.substringBeforeLast(node, ":"))
+            .map(node -> node.substring(0, node.lastIndexOf(':')))
             .toArray(String[]::new));
     conf.setNumMapTasks(tasks);
     conf.setNumReduceTasks(0);
@@ -114,11 +109,9 @@ final class ClusterCheck {
 
   private void collectReports(FileSystem fs, Path folder) throws IOException {
     for (FileStatus file : fs.listStatus(folder, path -> !path.getName().startsWith("_"))) {
-      try (InputStream in = fs.open(file.getPath())) {
-        String[] report = IOUtils.toString(in, UTF_8).split("\t", 2);
-        nodesByFindings.computeIfAbsent(report[1], json -> new TreeSet<>()).add(report[0]);
-        reports++;
-      }
+      String[] report = Texts.read(fs.open(file.getPath())).split("\t", 2);
+      nodesByFindings.computeIfAbsent(report[1], json -> new TreeSet<>()).add(report[0]);
+      reports++;
     }
   }
 

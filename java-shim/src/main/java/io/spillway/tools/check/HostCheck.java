@@ -10,7 +10,6 @@ import java.security.PrivilegedAction;
 import java.security.SecureRandom;
 import java.util.LinkedHashSet;
 import java.util.Set;
-import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.security.TokenCache;
@@ -62,7 +61,7 @@ final class HostCheck {
       JobConf job = RoundTrip.job(site);
       job.setCompressMapOutput(true);
       job.set(MRJobConfig.MAP_OUTPUT_COMPRESS_CODEC, codec);
-      roundTrip(StringUtils.removeStart(codec, CODEC_PACKAGE), job, codec.equals(inUse));
+      roundTrip(codec.replace(CODEC_PACKAGE, ""), job, codec.equals(inUse));
     }
   }
 

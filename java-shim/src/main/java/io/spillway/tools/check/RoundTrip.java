@@ -3,24 +3,15 @@ package io.spillway.tools.check;
 import io.spillway.NativeCollector;
 import java.io.File;
 import java.io.IOException;
-import java.lang.reflect.Constructor;
 import java.nio.file.Files;
 import java.util.Random;
-import org.apache.commons.io.FileUtils;
+import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.MROutputFiles;
-import org.apache.hadoop.mapred.MapOutputCollector;
-import org.apache.hadoop.mapred.MapTask;
-import org.apache.hadoop.mapred.Task;
-import org.apache.hadoop.mapred.TaskAttemptID;
-import org.apache.hadoop.mapred.TaskUmbilicalProtocol;
 import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.MRJobConfig;
-import org.apache.hadoop.mapreduce.TaskType;
-import org.apache.hadoop.mapreduce.split.JobSplit.TaskSplitIndex;
-import org.apache.hadoop.util.Progress;
 
 /** Sends sample records through the collector, which verifies them with Hadoop's reader. */
 final class RoundTrip {
@@ -60,8 +51,7 @@ final class RoundTrip {
     File folder = Files.createTempDirectory("spillway-check-").toFile();
     NativeCollector<Text, BytesWritable> collector = new NativeCollector<>();
     try {
-      job.set(MRConfig.LOCAL_DIR, folder.getPath());
-      collector.init(context(job));
+      collector.init(new StandaloneMapTask(job, 0, folder).context());
       Random random = new Random(1);
       byte[] value = new byte[VALUE_BYTES];
       for (int i = 0; i < RECORDS; i++) {
@@ -76,27 +66,7 @@ final class RoundTrip {
       collector.flush();
     } finally {
       collector.close();
-      FileUtils.deleteQuietly(folder);
+      FileUtil.fullyDelete(folder);
     }
-  }
-
-  /** What {@code MapTask.run} would give a collector. */
-  private static MapOutputCollector.Context context(JobConf job)
-      throws ReflectiveOperationException {
-    Progress sortPhase = new Progress();
-    TaskAttemptID id = new TaskAttemptID("check", 1, TaskType.MAP, 0, 0);
-    MapTask task =
-        new MapTask("job.xml", id, 0, new TaskSplitIndex(), 1) {
-          @Override
-          public Progress getSortPhase() {
-            return sortPhase;
-          }
-        };
-    task.setConf(job);
-    Constructor<Task.TaskReporter> reporter =
-        Task.TaskReporter.class.getDeclaredConstructor(
-            Task.class, Progress.class, TaskUmbilicalProtocol.class);
-    reporter.setAccessible(true);
-    return new MapOutputCollector.Context(task, job, reporter.newInstance(task, sortPhase, null));
   }
 }

@@ -1,19 +1,15 @@
 package io.spillway.tools.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.io.File;
 import java.io.IOException;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Deque;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import org.apache.commons.io.FileUtils;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.Path;
+import org.apache.commons.cli.CommandLine;
+import org.apache.commons.cli.DefaultParser;
+import org.apache.commons.cli.MissingArgumentException;
+import org.apache.commons.cli.Option;
+import org.apache.commons.cli.Options;
+import org.apache.commons.cli.ParseException;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.util.GenericOptionsParser;
 
@@ -22,69 +18,58 @@ import org.apache.hadoop.util.GenericOptionsParser;
  * generic options mean what they mean to Hadoop, but mistakes that it passes over are errors.
  */
 public final class Arguments {
-  private static final List<String> SHARED = Arrays.asList("--help", "-help", "-h", "--verbose");
   private static final List<String> GENERIC =
-      Arrays.asList("-fs", "-jt", "-files", "-libjars", "-archives", "-tokenCacheFile");
+      Arrays.asList("D", "conf", "fs", "jt", "files", "libjars", "archives", "tokenCacheFile");
 
-  private final Map<String, String> options = new HashMap<>();
-  private final List<String> generic = new ArrayList<>();
-  private final List<String> confFiles = new ArrayList<>();
-  private final Deque<String> rest;
+  private final CommandLine line;
 
-  public Arguments(List<String> words, List<String> known) throws ToolException {
-    rest = new ArrayDeque<>(words);
-    while (!rest.isEmpty() && rest.peek().startsWith("-")) {
-      String word = rest.remove();
-      if (word.equals("--")) {
-        break;
+  public Arguments(List<String> words, Options options) throws ToolException {
+    options.addOption("h", "help", false, null).addOption(null, "verbose", false, null);
+    GENERIC.forEach(name -> options.addOption(name, true, null));
+    line = parse(new ArrayList<>(words), options);
+  }
+
+  private static CommandLine parse(List<String> words, Options options) throws ToolException {
+    DefaultParser parser =
+        DefaultParser.builder()
+            .setAllowPartialMatching(false)
+            .setStripLeadingAndTrailingQuotes(false)
+            .build();
+    try {
+      while (true) {
+        CommandLine line = parser.parse(options, words.toArray(new String[0]), true);
+        int stop = words.size() - line.getArgList().size();
+        if (line.getArgList().isEmpty()
+            || !line.getArgList().get(0).startsWith("-")
+            || (stop > 0 && words.get(stop - 1).equals("--"))) {
+          return line;
+        }
+        String word = words.get(stop);
+        if (!word.startsWith("-D")) {
+          throw new ToolException("unknown option " + word + "; --help lists the options");
+        }
+        // The parser takes -DNAME=VALUE only if it may also read "-D NAME job.xml" as a setting.
+        words.set(stop, word.substring(2));
+        words.add(stop, "-D");
       }
-      takeOption(word, known);
+    } catch (MissingArgumentException e) {
+      Option option = e.getOption();
+      throw new ToolException(
+          (option.hasLongOpt() ? "--" : "-") + option.getKey() + " needs a value");
+    } catch (ParseException e) {
+      throw new ToolException(e.getMessage());
     }
   }
 
-  private void takeOption(String word, List<String> known) throws ToolException {
-    String[] nameAndValue = word.split("=", 2);
-    String name = nameAndValue[0];
-    if (word.startsWith("-D")) {
-      takeSetting(word.equals("-D") ? valueOf(word) : word.substring(2));
-    } else if (word.equals("-conf")) {
-      confFiles.add(valueOf(word));
-    } else if (GENERIC.contains(word)) {
-      generic.addAll(Arrays.asList(word, valueOf(word)));
-    } else if (known.contains(word) || SHARED.contains(word)) {
-      options.put(word, "");
-    } else if (known.stream().anyMatch(option -> option.startsWith(name + " "))) {
-      options.put(name, nameAndValue.length == 2 ? nameAndValue[1] : valueOf(word));
-    } else {
-      throw new ToolException("unknown option " + word + "; --help lists the options");
-    }
-  }
-
-  private void takeSetting(String setting) throws ToolException {
-    if (setting.indexOf('=') < 1) {
-      throw new ToolException("-D takes NAME=VALUE with no space around the =, not " + setting);
-    }
-    generic.addAll(Arrays.asList("-D", setting));
-  }
-
-  private String valueOf(String option) throws ToolException {
-    if (rest.isEmpty()) {
-      throw new ToolException(option + " needs a value");
-    }
-    return rest.remove();
-  }
-
-  public boolean wantsHelp() {
-    return has("--help") || has("-help") || has("-h");
-  }
-
+  /** Takes an option's name without its dashes, as the other methods do. */
   public boolean has(String option) {
-    return options.containsKey(option);
+    return line.hasOption(option);
   }
 
-  /** The option's value, or null. */
+  /** The option's last value, or null. */
   public String value(String option) {
-    return options.get(option);
+    String[] values = line.getOptionValues(option);
+    return values == null ? null : values[values.length - 1];
   }
 
   public int count(String option, int fallback, int most) throws ToolException {
@@ -94,24 +79,31 @@ public final class Arguments {
     String text = value(option).trim();
     int count = text.matches("[0-9]{1,9}") ? Integer.parseInt(text) : 0;
     if (count < 1 || count > most) {
-      throw new ToolException(option + " takes a number from 1 to " + most + ", not " + text);
+      throw new ToolException(
+          "--" + option + " takes a number from 1 to " + most + ", not " + text);
     }
     return count;
   }
 
   public List<String> operands() {
-    return new ArrayList<>(rest);
+    return line.getArgList();
   }
 
   /** The site's settings, then {@code files}, then {@code -conf} files, then the other options. */
   public JobConf configuration(String... files) throws ToolException {
     JobConf conf = new JobConf();
-    List<String> all = new ArrayList<>(Arrays.asList(files));
-    all.addAll(confFiles);
-    for (String file : all) {
-      conf.addResource(checkedSettingsFile(file));
+    for (String file : files) {
+      conf.addResource(SettingsFile.checked(file));
     }
+    List<String> generic = new ArrayList<>();
     try {
+      for (Option option : line.getOptions()) {
+        if (option.getKey().equals("conf")) {
+          conf.addResource(SettingsFile.checked(option.getValue()));
+        } else if (GENERIC.contains(option.getKey())) {
+          generic.addAll(Arrays.asList("-" + option.getKey(), valueForHadoop(option)));
+        }
+      }
       if (!new GenericOptionsParser(conf, generic.toArray(new String[0])).isParseSuccessful()) {
         throw new ToolException("Hadoop cannot parse these options: " + String.join(" ", generic));
       }
@@ -121,29 +113,21 @@ public final class Arguments {
     return conf;
   }
 
-  /** Hadoop reads a missing file, or XML of another kind, as one with no settings. */
-  private static Path checkedSettingsFile(String name) throws ToolException {
-    File file = new File(name);
-    if (!file.isFile()) {
-      throw new ToolException(name + " is not a file on this machine");
+  private static String valueForHadoop(Option option) throws IOException, ToolException {
+    String value = option.getValue();
+    switch (option.getKey()) {
+      case "D":
+        if (value.indexOf('=') < 1) {
+          throw new ToolException("-D takes NAME=VALUE with no space around the =, not " + value);
+        }
+        return value;
+      case "libjars":
+        return FileLists.ofJars(value);
+      case "files":
+      case "archives":
+        return FileLists.ofNamedFiles(option.getKey(), value);
+      default:
+        return value;
     }
-    if (file.length() == 0) {
-      throw new ToolException(name + " is empty");
-    }
-    Path path = new Path(file.toURI());
-    Configuration alone = new Configuration(false);
-    alone.addResource(path);
-    try {
-      if (alone.size() == 0 && !hasConfigurationElement(file)) {
-        throw new ToolException(name + " has no <configuration> element, and no settings");
-      }
-    } catch (IOException | RuntimeException e) {
-      throw new ToolException(name + " is not a Hadoop configuration file", e);
-    }
-    return path;
-  }
-
-  private static boolean hasConfigurationElement(File file) throws IOException {
-    return FileUtils.readFileToString(file, UTF_8).contains("<configuration");
   }
 }

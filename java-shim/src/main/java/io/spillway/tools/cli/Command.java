@@ -1,7 +1,7 @@
 package io.spillway.tools.cli;
 
 import java.io.PrintStream;
-import java.util.List;
+import org.apache.commons.cli.Options;
 
 /** One of the tools. */
 public interface Command {
@@ -14,8 +14,8 @@ public interface Command {
   /** The tool could not do its work. */
   int FAILED = 2;
 
-  /** The tool's own options: {@code "--flag"}, or {@code "--option VALUE"}. */
-  List<String> options();
+  /** The tool's own options. Its help text describes them. */
+  Options options();
 
   /** Writes results to {@code out} and progress to {@code err}, and returns the exit status. */
   int run(Arguments arguments, PrintStream out, PrintStream err) throws Exception;

@@ -4,7 +4,6 @@ import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.apache.commons.lang3.StringUtils;
 
 /** Prints rows in aligned columns. */
 public final class Table {
@@ -38,13 +37,10 @@ public final class Table {
     for (String[] row : rows) {
       StringBuilder line = new StringBuilder();
       for (int i = 0; i < row.length; i++) {
-        line.append("  ");
-        line.append(
-            numeric && i > 0
-                ? StringUtils.leftPad(row[i], widths[i])
-                : StringUtils.rightPad(row[i], widths[i]));
+        String alignment = numeric && i > 0 ? "" : "-";
+        line.append(Texts.format("  %" + alignment + Math.max(1, widths[i]) + "s", row[i]));
       }
-      out.println(StringUtils.stripEnd(line.toString(), " "));
+      out.println(line.toString().replaceFirst("(?<! ) +$", ""));
     }
   }
 }

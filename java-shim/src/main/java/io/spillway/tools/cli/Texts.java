@@ -2,10 +2,11 @@ package io.spillway.tools.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.Locale;
-import org.apache.commons.io.IOUtils;
-import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.hadoop.io.IOUtils;
 
 /** Text for people to read. */
 public final class Texts {
@@ -13,12 +14,34 @@ public final class Texts {
 
   /** A text file that is packaged beside {@code owner}. */
   public static String resource(Class<?> owner, String name) throws IOException {
-    return IOUtils.toString(owner.getResource(name), UTF_8);
+    return read(owner.getResourceAsStream(name));
+  }
+
+  /** Reads a stream to its end, and closes it. */
+  public static String read(InputStream in) throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    IOUtils.copyBytes(in, bytes, 8192, true);
+    return new String(bytes.toByteArray(), UTF_8);
+  }
+
+  public static Throwable rootCause(Throwable error) {
+    return error.getCause() == null ? error : rootCause(error.getCause());
   }
 
   /** The innermost cause, on one line. */
   public static String causeOf(Throwable error) {
-    return printable(ExceptionUtils.getRootCauseMessage(error).replaceAll("\\s*\n\\s*", " "));
+    Throwable cause = rootCause(error);
+    String message = cause.getMessage() == null ? "" : ": " + cause.getMessage();
+    return oneLine(cause.getClass().getSimpleName() + message);
+  }
+
+  public static String oneLine(String text) {
+    return printable(text.trim().replaceAll("\\s*\n\\s*", " "));
+  }
+
+  /** Such as "1 file" or "2,000 files". */
+  public static String count(long number, String noun) {
+    return format("%,d %s%s", number, noun, number == 1 ? "" : "s");
   }
 
   /** Spells out control and invisible characters, so that users' text cannot steer a terminal. */

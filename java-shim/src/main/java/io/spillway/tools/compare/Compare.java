@@ -17,8 +17,8 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.nio.file.StandardOpenOption;
-import java.util.Arrays;
 import java.util.List;
+import org.apache.commons.cli.Options;
 import org.apache.hadoop.mapred.JobConf;
 
 /** The {@code compare} tool: its options, its reports and its exit status. */
@@ -26,39 +26,42 @@ public final class Compare implements Command {
   /** The outputs agree, but that says nothing about Spillway. */
   private static final int NOT_NATIVE = 3;
 
-  private static final int MOST_REPEATS = 100;
-
   @Override
-  public List<String> options() {
-    return Arrays.asList(
-        "--repeat N", "--control", "--json FILE", "--html FILE", "--work FOLDER", "--keep");
+  public Options options() {
+    Options options = new Options();
+    for (String flag : new String[] {"control", "keep", "only-files", "only-inputs"}) {
+      options.addOption(null, flag, false, null);
+    }
+    for (String withValue : new String[] {"side", "repeat", "json", "html", "work"}) {
+      options.addOption(null, withValue, true, null);
+    }
+    return options;
   }
 
   @Override
   public int run(Arguments arguments, PrintStream out, PrintStream err) throws Exception {
-    int repeats = arguments.count("--repeat", 1, MOST_REPEATS);
-    boolean jsonToOut = "-".equals(arguments.value("--json"));
-    Path json = jsonToOut ? null : newFile(arguments.value("--json"));
-    Path html = newFile(arguments.value("--html"));
+    Request request = new Request(arguments);
+    boolean jsonToOut = "-".equals(arguments.value("json"));
+    Path json = jsonToOut ? null : newFile(arguments.value("json"));
+    Path html = newFile(arguments.value("html"));
     if (json != null && json.equals(html)) {
       throw new ToolException("--json and --html name the same file");
     }
     JobConf conf = arguments.configuration();
     Progress progress = new Progress(err);
     List<String> words = arguments.operands();
-    Driver driver = new Driver(words, conf, progress);
-    Workspace workspace = new Workspace(arguments.value("--work"), conf);
+    Driver driver = new Driver(words, request, conf, progress);
+    Workspace workspace = new Workspace(arguments.value("work"), conf);
 
-    Report report = new Report(words);
+    Report report;
     boolean keep = true;
     URL[] jobJar = {new File(words.get(0)).toURI().toURL()};
     // Reading the output may take the job's own codec or key class.
     try (URLClassLoader loader = new URLClassLoader(jobJar, conf.getClassLoader())) {
       conf.setClassLoader(loader);
-      new Trial(driver, workspace, conf, progress, arguments.has("--keep"))
-          .run(repeats, arguments.has("--control"), report);
-      keep = arguments.has("--keep") || report.output.verdict == Verdict.DIFFERENT;
-      TextReport.print(report, jsonToOut ? err : out);
+      report = new Trial(request, driver, workspace, conf, progress).run();
+      keep = request.keep || report.verdict == Verdict.DIFFERENT;
+      TextReport.print(new Summary(report), jsonToOut ? err : out);
     } finally {
       if (keep) {
         err.println(workspace.keep());
@@ -72,9 +75,13 @@ public final class Compare implements Command {
       out.write(jsonText.getBytes(UTF_8));
       out.flush();
     }
-    write(json, jsonText, progress);
-    write(html, HtmlReport.render(report), progress);
-    if (report.output.verdict == Verdict.DIFFERENT) {
+    if (json != null) {
+      write(json, jsonText, progress);
+    }
+    if (html != null) {
+      write(html, HtmlReport.render(new Summary(report)), progress);
+    }
+    if (report.verdict == Verdict.DIFFERENT) {
       return FOUND_PROBLEM;
     }
     return report.ranNatively ? OK : NOT_NATIVE;
@@ -96,9 +103,7 @@ public final class Compare implements Command {
   }
 
   private static void write(Path file, String text, Progress progress) throws IOException {
-    if (file != null) {
-      Files.write(file, text.getBytes(UTF_8), StandardOpenOption.CREATE_NEW);
-      progress.step("Wrote " + file);
-    }
+    Files.write(file, text.getBytes(UTF_8), StandardOpenOption.CREATE_NEW);
+    progress.step("Wrote " + file);
   }
 }

@@ -10,6 +10,7 @@ import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.management.ManagementFactory;
+import java.net.URI;
 import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,7 +19,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import org.apache.commons.io.FileUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.protocol.ClientProtocolProvider;
@@ -36,30 +36,33 @@ final class Driver {
       "(?s)(?!-Xrunjdwp|-Dcom\\.sun\\.management\\.jmxremote|-Xlog|-XX:.?Log)"
           + "(-X|-D|--add-|--enable-).*";
 
-  private final List<String> words;
+  final List<String> words;
   private final Configuration conf;
   private final Progress progress;
 
   /** Takes the arguments of {@code hadoop jar}. */
-  Driver(List<String> words, Configuration conf, Progress progress) throws ToolException {
+  Driver(List<String> words, Request request, Configuration conf, Progress progress)
+      throws ToolException {
     if (words.isEmpty()) {
       throw new ToolException("compare needs the job's jar and arguments; --help shows how");
     }
     if (!new File(words.get(0)).isFile()) {
       throw new ToolException(words.get(0) + " is not a jar on this machine");
     }
-    if (words.stream().skip(1).noneMatch(word -> word.contains(PLACEHOLDER))) {
+    if (request.files && words.stream().skip(1).noneMatch(word -> word.contains(PLACEHOLDER))) {
       throw new ToolException(
-          "write " + PLACEHOLDER + " in the job's arguments in place of its output folder");
+          "write "
+              + PLACEHOLDER
+              + " in the job's arguments in place of its output folder; if it has none, use --only-inputs");
     }
     this.words = words;
     this.conf = conf;
     this.progress = progress;
   }
 
-  Run run(String name, Side side, RunFolder folder, String output)
+  Run run(String name, Setup setup, RunFolder folder, String output)
       throws IOException, InterruptedException, ToolException {
-    prepare(folder, side);
+    prepare(folder, setup);
     ProcessBuilder builder = new ProcessBuilder(command(folder, output));
     builder.environment().put("CLASSPATH", classPath(folder));
     builder.redirectErrorStream(true).redirectOutput(folder.log().toFile());
@@ -118,12 +121,12 @@ final class Driver {
     }
   }
 
-  private void prepare(RunFolder folder, Side side) throws IOException {
+  private void prepare(RunFolder folder, Setup setup) throws IOException {
     Path services = Files.createDirectories(folder.path.resolve("META-INF/services"));
     Files.write(
         services.resolve(ClientProtocolProvider.class.getName()),
         WatchingProvider.class.getName().getBytes(UTF_8));
-    folder.write(side);
+    folder.write(setup);
     try (OutputStream out = Files.newOutputStream(folder.path.resolve(RunFolder.SETTINGS))) {
       settingsBeyondTheSite().writeXml(out);
     }
@@ -161,8 +164,8 @@ final class Driver {
     }
     entries.add(System.getProperty("java.class.path"));
     URL[] libJars = GenericOptionsParser.getLibJars(conf);
-    for (File jar : FileUtils.toFiles(libJars == null ? new URL[0] : libJars)) {
-      entries.add(jar.getPath());
+    for (URL jar : libJars == null ? new URL[0] : libJars) {
+      entries.add(new File(URI.create(jar.toString())).getPath());
     }
     return String.join(File.pathSeparator, entries);
   }

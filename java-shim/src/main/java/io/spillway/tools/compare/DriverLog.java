@@ -11,7 +11,6 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.commons.lang3.StringUtils;
 
 /** The few lines of a driver's output that compare repeats to the user. */
 final class DriverLog {
@@ -42,8 +41,8 @@ final class DriverLog {
             lastTaskException = lastException;
           }
         } else if (line.contains(FALLBACK) && fallbackReasons.size() < MOST_REASONS) {
-          fallbackReasons.add(StringUtils.substringAfter(line, FALLBACK));
-        } else if (!StringUtils.isBlank(line)) {
+          fallbackReasons.add(line.substring(line.indexOf(FALLBACK) + FALLBACK.length()));
+        } else if (!line.trim().isEmpty()) {
           lastLine = line.trim();
         }
       }
@@ -52,13 +51,15 @@ final class DriverLog {
 
   /** The last exception that was not the driver's answer to a failed job. */
   String likelyTaskFailure() {
-    return lastTaskException == null
-        ? likelyCause()
-        : StringUtils.abbreviate(lastTaskException, LONGEST_CAUSE);
+    return lastTaskException == null ? likelyCause() : shortened(lastTaskException);
   }
 
   /** The innermost cause of the last stack trace, or else the last words. */
   String likelyCause() {
-    return StringUtils.abbreviate(lastException != null ? lastException : lastLine, LONGEST_CAUSE);
+    return shortened(lastException != null ? lastException : lastLine);
+  }
+
+  private static String shortened(String cause) {
+    return cause.length() > LONGEST_CAUSE ? cause.substring(0, LONGEST_CAUSE) + "..." : cause;
   }
 }

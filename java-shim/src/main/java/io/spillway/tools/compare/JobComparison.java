@@ -1,6 +1,7 @@
 package io.spillway.tools.compare;
 
 import io.spillway.tools.cli.Texts;
+import io.spillway.tools.probe.Probes;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -8,22 +9,30 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.function.Function;
-import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import org.apache.hadoop.mapreduce.FileSystemCounter;
 import org.apache.hadoop.mapreduce.TaskCounter;
 
-/** One job of the driver: its medians under both collectors, and how it ran. */
+/** One job of the driver: its medians under both engines, and how it ran. */
 final class JobComparison {
   private static final String TASK_GROUP = TaskCounter.class.getName();
 
-  /** Hadoop's counters that a collector can affect, or must not. The others are in the JSON. */
+  /** Hadoop's counters that an engine can affect, or must not. The others are in the JSON. */
   private static final String SHOWN_FRAMEWORK_COUNTERS =
       "(MAP|COMBINE|REDUCE)_(INPUT|OUTPUT)_.*|SPILLED_RECORDS|GC_TIME_MILLIS"
-          + "|MAP_PHYSICAL_MEMORY_BYTES_MAX|FILE_BYTES_WRITTEN|NUM_FAILED_MAPS";
+          + "|REDUCE_SHUFFLE_BYTES|(MAP|REDUCE)_PHYSICAL_MEMORY_BYTES_MAX|FILE_BYTES_WRITTEN|NUM_FAILED_(MAPS|REDUCES)";
 
-  /** One figure under both collectors; null where it is unknown. */
+  /** The routes that a key order can take, by the names that the tasks give them. */
+  private static final Map<String, String> ROUTES = new LinkedHashMap<>();
+
+  static {
+    ROUTES.put("built-in", "built in");
+    ROUTES.put("guessed", "guessed, and checked by the job's comparator");
+    ROUTES.put("Java", "sorted in Java by the job's comparator");
+  }
+
+  /** One figure under both engines; null where it is unknown. */
   static final class Figure {
     final String name;
     final Long stock;
@@ -34,94 +43,97 @@ final class JobComparison {
       this.stock = stock;
       this.spillway = spillway;
     }
-
-    /** Stock's over Spillway's, or nothing. */
-    String ratio() {
-      boolean known = stock != null && spillway != null && stock > 0 && spillway > 0;
-      return known ? Texts.format("%.2fx", (double) stock / spillway) : "";
-    }
-
-    String[] asTime() {
-      return new String[] {name, seconds(stock), seconds(spillway), ratio()};
-    }
-
-    String[] asCount() {
-      String ratio = Objects.equals(stock, spillway) ? "same" : ratio();
-      return new String[] {name, Texts.format("%,d", stock), Texts.format("%,d", spillway), ratio};
-    }
-
-    static String seconds(Long millis) {
-      return millis == null ? "unknown" : Texts.format("%,.2f s", millis / 1000.0);
-    }
   }
 
   final String name;
   final int number;
+
+  /** How the map tasks and the reduce tasks ran; null for a side that was not tried. */
   final String collector;
-  final boolean outputCompared;
+
+  final String shuffle;
   final List<Figure> millis = new ArrayList<>();
   final List<Figure> counters = new ArrayList<>();
-  private final transient List<JobFigures> stock;
-  private final transient List<JobFigures> spillway;
+  private final transient List<JobFigures> stock = new ArrayList<>();
+  private final transient List<JobFigures> spillway = new ArrayList<>();
 
-  JobComparison(
-      int index, List<Run> stockRuns, List<Run> spillwayRuns, Predicate<String> isCompared) {
-    stock = stockRuns.stream().map(run -> run.jobs.get(index)).collect(Collectors.toList());
-    spillway = counterparts(stockRuns.get(0), index, spillwayRuns);
+  JobComparison(int index, List<Run> stockRuns, List<Run> spillwayRuns, Request request) {
+    stockRuns.forEach(run -> stock.add(run.counterpart(stockRuns.get(0), index)));
+    spillwayRuns.forEach(run -> spillway.add(run.counterpart(stockRuns.get(0), index)));
     name = stock.get(0).name;
     number = index + 1;
-    outputCompared = isCompared.test(stock.get(0).outputFolder);
-    collector = describeCollector();
     millis.add(figure("Map time", job -> job.mapMillis));
     millis.add(figure("Map CPU", job -> job.mapCpuMillis));
+    if (hasReducers()) {
+      collector = request.map ? describe(Side.MAP) : null;
+      shuffle = request.reduce ? describe(Side.REDUCE) : null;
+      millis.add(figure("Reduce time", job -> job.reduceMillis));
+      millis.add(figure("Reduce CPU", job -> job.reduceCpuMillis));
+    } else {
+      collector = "Map-only: such a job neither sorts nor merges, so Spillway has no effect.";
+      shuffle = null;
+    }
     millis.add(figure("Whole job", job -> job.jobMillis));
     counterNames().forEach((group, names) -> names.forEach(counter -> addCounter(group, counter)));
   }
 
-  /** Jobs that run side by side may start in any order, so a unique name counts first. */
-  private static List<JobFigures> counterparts(Run reference, int index, List<Run> runs) {
-    String name = reference.jobs.get(index).name;
-    List<JobFigures> found = new ArrayList<>();
-    for (Run run : runs) {
-      List<JobFigures> named =
-          run.jobs.stream().filter(job -> job.name.equals(name)).collect(Collectors.toList());
-      found.add(named.size() == 1 ? named.get(0) : run.jobs.get(index));
-    }
-    return found;
+  boolean hasReducers() {
+    return spillway.get(0).reducers > 0;
   }
 
-  String title() {
-    return "Job " + number + ": " + name;
+  boolean combinesInexactly() {
+    return stock.get(0).inexactCombiner;
   }
 
-  String remarks() {
-    return collector + (outputCompared ? "" : " Its output is outside {out}, and not compared.");
-  }
-
-  private String describeCollector() {
-    if (spillway.get(0).reducers == 0) {
-      return "Map-only: such a job has no collector, so Spillway has no effect.";
-    }
+  private String describe(Side side) {
+    String tasks = side.noun + " tasks";
     if (spillway.stream().anyMatch(job -> job.counters.isEmpty())) {
-      return "Unknown whether it ran natively: no counters. Is the job history server running?";
+      return "No counters tell how the " + tasks + " ran. Is the job history server running?";
     }
-    long natives = spillway.stream().mapToLong(JobFigures::nativeTasks).sum();
-    long all = natives + spillway.stream().mapToLong(JobFigures::fallbackTasks).sum();
+    long natives = sum(JobFigures.SPILLWAY_GROUP, side.nativeTasks);
+    long all = natives + sum(JobFigures.SPILLWAY_GROUP, side.fallbackTasks);
     if (all == 0) {
-      return "Did not run natively: no map task used Spillway (is spillway.mode off?).";
+      return "Did not run natively: no "
+          + side.noun
+          + " task used Spillway (is spillway.mode off?).";
     }
     if (natives < all) {
       return Texts.format(
-          "%s: %d of %d map tasks fell back to stock; their logs say why.",
-          natives == 0 ? "Did not run natively" : "Ran partly natively", all - natives, all);
+          "%s: %d of %d %s fell back to stock; their logs say why.%s",
+          natives == 0 ? "Did not run natively" : "Ran partly natively",
+          all - natives,
+          all,
+          tasks,
+          routes(side));
     }
-    String combiner = "";
-    if (spillway.stream().anyMatch(job -> job.nativeCombinerTasks() > 0)) {
-      combiner = ", combiner included";
-    } else if (spillway.get(0).counter(TaskCounter.COMBINE_INPUT_RECORDS) > 0) {
-      combiner = ", with the combiner called back in Java";
+    return Texts.format(
+        "Ran natively in %d of %d %s%s.%s",
+        natives, all, tasks, side == Side.MAP ? combiner() : "", routes(side));
+  }
+
+  private String combiner() {
+    if (sum(JobFigures.SPILLWAY_GROUP, "NATIVE_COMBINER_TASKS") > 0) {
+      return ", combiner included";
     }
-    return Texts.format("Ran natively in %d of %d map tasks%s.", natives, all, combiner);
+    boolean combined = spillway.get(0).counter(TaskCounter.COMBINE_INPUT_RECORDS) > 0;
+    return combined ? ", with the combiner called back in Java" : "";
+  }
+
+  /** A guess can fail in some tasks and hold in others. */
+  private String routes(Side side) {
+    StringJoiner routes = new StringJoiner(", ", " The key order was ", ".").setEmptyValue("");
+    ROUTES.forEach(
+        (route, words) -> {
+          long tasks = sum(Probes.COUNTERS, side.orderPrefix + route);
+          if (tasks > 0) {
+            routes.add(words + " (" + Texts.count(tasks, "task") + ")");
+          }
+        });
+    return routes.toString();
+  }
+
+  private long sum(String group, String counter) {
+    return spillway.stream().mapToLong(job -> job.counter(group, counter)).sum();
   }
 
   private Map<String, Set<String>> counterNames() {
@@ -133,6 +145,7 @@ final class JobComparison {
               names.computeIfAbsent(group, g -> new LinkedHashSet<>()).addAll(values.keySet()));
     }
     names.remove(JobFigures.SPILLWAY_GROUP);
+    names.remove(Probes.COUNTERS);
     return names;
   }
 
@@ -160,14 +173,5 @@ final class JobComparison {
     }
     long lower = known[(known.length - 1) / 2];
     return lower + (known[known.length / 2] - lower) / 2;
-  }
-
-  /** The side-by-side table, its heading first. */
-  List<String[]> rows() {
-    List<String[]> rows = new ArrayList<>();
-    rows.add(new String[] {"", "Stock", "Spillway", "Ratio"});
-    millis.forEach(figure -> rows.add(figure.asTime()));
-    counters.forEach(figure -> rows.add(figure.asCount()));
-    return rows;
   }
 }

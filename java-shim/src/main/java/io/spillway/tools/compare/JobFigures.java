@@ -14,16 +14,22 @@ final class JobFigures {
   int reducers;
   int sortMb;
   String outputFolder;
+
+  /** Whether the job has a combiner that is not known to be an exact fold. */
+  boolean inexactCombiner;
+
   boolean finished;
   boolean succeeded;
   String failure;
   int mapPercent;
   int reducePercent;
 
-  /** Summed over the map tasks. Null, like the others, where Hadoop did not tell. */
+  /** Summed over the tasks. Null, like the others, where Hadoop did not tell. */
   Long mapMillis;
 
   Long mapCpuMillis;
+  Long reduceMillis;
+  Long reduceCpuMillis;
   Long jobMillis;
 
   /** By group, then by name. */
@@ -37,15 +43,7 @@ final class JobFigures {
     return counter(TaskCounter.class.getName(), counter.name());
   }
 
-  long nativeTasks() {
-    return counter(SPILLWAY_GROUP, "NATIVE_TASKS");
-  }
-
-  long fallbackTasks() {
-    return counter(SPILLWAY_GROUP, "FALLBACK_TASKS");
-  }
-
-  long nativeCombinerTasks() {
-    return counter(SPILLWAY_GROUP, "NATIVE_COMBINER_TASKS");
+  long ofSpillway(String counter) {
+    return counter(SPILLWAY_GROUP, counter);
   }
 }

@@ -2,13 +2,13 @@ package io.spillway.tools.compare;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import com.sun.management.OperatingSystemMXBean;
 import io.spillway.tools.cli.OwnJar;
+import io.spillway.tools.probe.Probes;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapreduce.ClusterMetrics;
 import org.apache.hadoop.mapreduce.Counter;
 import org.apache.hadoop.mapreduce.CounterGroup;
 import org.apache.hadoop.mapreduce.Counters;
@@ -18,7 +18,6 @@ import org.apache.hadoop.mapreduce.JobStatus;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.TaskCounter;
 import org.apache.hadoop.mapreduce.TaskReport;
-import org.apache.hadoop.mapreduce.TaskType;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
 import org.apache.hadoop.mapreduce.protocol.ClientProtocol;
 import org.slf4j.Logger;
@@ -29,8 +28,6 @@ final class JobWatcher {
   private static final Logger LOG = LoggerFactory.getLogger(JobWatcher.class);
   private static final int LOCAL_POLL_MILLIS = 5;
   private static final int CLUSTER_POLL_MILLIS = 500;
-  private static final OperatingSystemMXBean SYSTEM =
-      (OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
 
   private final ClientProtocol runner;
   private final JobID id;
@@ -38,10 +35,8 @@ final class JobWatcher {
   private final int index;
   private final JobFigures figures = new JobFigures();
   private final long startNanos = System.nanoTime();
-  private long sampleNanos = startNanos;
-  private long sampleCpuNanos = SYSTEM.getProcessCpuTime();
-  private long mapNanos;
-  private long mapCpuNanos;
+  private final LocalClock localMaps = new LocalClock();
+  private final LocalClock localReduces = new LocalClock();
 
   JobWatcher(ClientProtocol runner, JobID id, JobConf job, RunFolder folder, int index) {
     this.runner = runner;
@@ -53,6 +48,10 @@ final class JobWatcher {
     figures.local = OwnJar.isLocalRunner(job);
     figures.reducers = job.getNumReduceTasks();
     figures.sortMb = job.getInt(MRJobConfig.IO_SORT_MB, MRJobConfig.DEFAULT_IO_SORT_MB);
+    figures.inexactCombiner =
+        (job.get("mapred.combiner.class") != null
+                || job.get(MRJobConfig.COMBINE_CLASS_ATTR) != null)
+            && Probes.foldOf(job) == null;
     figures.outputFolder = job.get(FileOutputFormat.OUTDIR);
   }
 
@@ -84,7 +83,7 @@ final class JobWatcher {
       return;
     }
     if (figures.local) {
-      sampleLocalMaps();
+      sampleLocalTasks();
     }
     JobStatus status = runner.getJobStatus(id);
     int map = Math.round(100 * status.getMapProgress());
@@ -98,17 +97,10 @@ final class JobWatcher {
     }
   }
 
-  /** The local runner times no tasks, but it tells how many are running. */
-  private void sampleLocalMaps() throws IOException, InterruptedException {
-    int running = runner.getClusterMetrics().getRunningMaps();
-    long now = System.nanoTime();
-    long cpu = SYSTEM.getProcessCpuTime();
-    if (running > 0) {
-      mapNanos += running * (now - sampleNanos);
-      mapCpuNanos += cpu - sampleCpuNanos;
-    }
-    sampleNanos = now;
-    sampleCpuNanos = cpu;
+  private void sampleLocalTasks() throws IOException, InterruptedException {
+    ClusterMetrics running = runner.getClusterMetrics();
+    localMaps.sample(running.getRunningMaps());
+    localReduces.sample(running.getRunningReduces());
   }
 
   synchronized void finish(JobStatus status) throws IOException, InterruptedException {
@@ -139,12 +131,17 @@ final class JobWatcher {
         figures.counters.put(group.getName(), values);
       }
       if (figures.local) {
-        figures.mapMillis = NANOSECONDS.toMillis(mapNanos);
-        figures.mapCpuMillis = NANOSECONDS.toMillis(mapCpuNanos);
+        localMaps.sample(0);
+        localReduces.sample(0);
+        figures.mapMillis = localMaps.millis();
+        figures.mapCpuMillis = localMaps.cpuMillis();
+        figures.reduceMillis = localReduces.millis();
+        figures.reduceCpuMillis = localReduces.cpuMillis();
       } else if (!figures.counters.isEmpty()) {
-        figures.mapMillis =
-            figures.counter(JobCounter.class.getName(), JobCounter.MILLIS_MAPS.name());
-        figures.mapCpuMillis = clusterMapCpuMillis();
+        figures.mapMillis = clusterMillis(Side.MAP);
+        figures.mapCpuMillis = clusterCpuMillis(Side.MAP);
+        figures.reduceMillis = clusterMillis(Side.REDUCE);
+        figures.reduceCpuMillis = clusterCpuMillis(Side.REDUCE);
       }
     } catch (IOException e) {
       // The job's output can still be compared, so the driver must not fail for this.
@@ -152,11 +149,30 @@ final class JobWatcher {
     }
   }
 
-  private Long clusterMapCpuMillis() throws IOException, InterruptedException {
+  private long clusterMillis(Side side) {
+    return figures.counter(JobCounter.class.getName(), side.millis.name());
+  }
+
+  private Long clusterCpuMillis(Side side) throws IOException, InterruptedException {
     long millis = 0;
-    for (TaskReport task : runner.getTaskReports(id, TaskType.MAP)) {
-      millis += task.getTaskCounters().findCounter(TaskCounter.CPU_MILLISECONDS).getValue();
+    for (TaskReport task : runner.getTaskReports(id, side.taskType)) {
+      Counters counters = task.getTaskCounters();
+      millis +=
+          Math.max(
+              counters.findCounter(TaskCounter.CPU_MILLISECONDS).getValue(),
+              probedCpuMillis(counters));
     }
     return millis == 0 ? null : millis;
+  }
+
+  /** Looks without {@code findCounter}, which would add the counter and could pass a limit. */
+  private static long probedCpuMillis(Counters counters) {
+    for (CounterGroup group : counters) {
+      if (group.getName().equals(Probes.COUNTERS)) {
+        Counter counter = group.findCounter(Probes.CPU_MILLIS, false);
+        return counter == null ? 0 : counter.getValue();
+      }
+    }
+    return 0;
   }
 }

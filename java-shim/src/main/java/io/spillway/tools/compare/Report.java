@@ -1,126 +1,80 @@
 package io.spillway.tools.compare;
 
-import io.spillway.tools.cli.Texts;
-import io.spillway.tools.diff.Difference;
+import io.spillway.tools.diff.InputDiff;
 import io.spillway.tools.diff.OutputDiff;
 import io.spillway.tools.diff.Verdict;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Predicate;
 
 /** All that a comparison found. Its fields are the JSON report. */
 final class Report {
   final List<String> command;
-  Verdict verdict;
-  boolean ranNatively;
-  int repeats;
+  final Verdict verdict;
+  final boolean restsOnInputs;
 
-  /** Spillway's output against stock's: the worst of the repeats. */
-  OutputDiff output;
+  /** Whether map tasks ran natively or, if only the reduce side was tried, reduce tasks. */
+  final boolean ranNatively;
+
+  final int repeats;
+
+  /** Spillway's files and reducers' inputs against stock's, in the worst of the repeats. */
+  final OutputDiff output;
+
+  final InputDiff received;
 
   /** Stock's later runs against its first; null without repeats. */
-  OutputDiff stockRepeats;
+  final Comparison stockRepeats;
 
   /** The control run against stock's first; null if there was none. */
-  OutputDiff control;
+  final Comparison control;
 
   final List<String> notes = new ArrayList<>();
   final List<JobComparison> jobs = new ArrayList<>();
   final List<Run> runs = new ArrayList<>();
 
-  Report(List<String> command) {
+  Report(
+      List<String> command,
+      Request request,
+      List<Run> stock,
+      List<Run> spillway,
+      Comparison result,
+      Comparison stockRepeats,
+      Comparison control) {
     this.command = command;
-  }
-
-  void conclude(List<Run> stock, List<Run> spillway, Predicate<String> isCompared) {
-    verdict = output.verdict;
+    this.stockRepeats = stockRepeats;
+    this.control = control;
+    verdict = result.verdict;
+    restsOnInputs = result.restsOnInputs;
+    output = result.output;
+    received = result.received;
     repeats = stock.size();
     runs.addAll(stock);
     runs.addAll(spillway);
     int common = runs.stream().mapToInt(run -> run.jobs.size()).min().orElse(0);
     for (int i = 0; i < common; i++) {
-      jobs.add(new JobComparison(i, stock, spillway, isCompared));
+      jobs.add(new JobComparison(i, stock, spillway, request));
     }
-    ranNatively = spillway.stream().allMatch(Report::hasNativeTask);
+    Side decisive = request.map ? Side.MAP : Side.REDUCE;
+    ranNatively = spillway.stream().allMatch(run -> run.hasNativeTask(decisive));
 
-    explainVerdict();
+    notes.addAll(new VerdictNotes(request, result, stockRepeats, control, jobs).lines);
     if (runs.stream().anyMatch(run -> run.jobs.size() != common)) {
       notes.add("The runs started different numbers of jobs; the first " + common + " are shown.");
     }
-    if (stock.stream().anyMatch(Report::hasNativeTask)) {
+    if (stock.get(0).hasNativeTask(Side.MAP) || stock.get(0).hasNativeTask(Side.REDUCE)) {
       notes.add("Spillway ran in the stock run too: the site has made its settings final.");
     }
     if (!ranNatively) {
-      notes.add("No map task ran natively, so this comparison says nothing about Spillway.");
+      boolean reducers = spillway.get(0).hasNativeTask(Side.REDUCE);
+      notes.add(
+          "No "
+              + decisive.noun
+              + " task ran natively, so this comparison says nothing about Spillway"
+              + (reducers ? "'s map side." : "."));
     }
     spillway.stream()
         .flatMap(run -> run.fallbackReasons.stream())
         .distinct()
         .forEach(reason -> notes.add("Tasks fell back to stock: " + reason));
-  }
-
-  private static boolean hasNativeTask(Run run) {
-    return run.jobs.stream().anyMatch(job -> job.nativeTasks() > 0);
-  }
-
-  private void explainVerdict() {
-    if (verdict == Verdict.REORDERED) {
-      notes.add(
-          output.keysMoved
-              ? "The keys (in text, each line up to its first tab) are in another order too."
-              : "Only records with equal keys changed places; Hadoop leaves their order open.");
-    }
-    if (output.movedBetweenFiles) {
-      notes.add("The records are the same, but in other files, as with a sampled partitioner.");
-    }
-    if (stockRepeats != null && stockRepeats.verdict != Verdict.IDENTICAL) {
-      notes.add("Stock's own runs are " + stockRepeats.verdict + " from one to the next.");
-    }
-    if (control != null) {
-      notes.add(
-          "Control: with a smaller buffer, stock's own output is "
-              + control.verdict
-              + (control.verdict.compareTo(verdict) >= 0
-                  ? " too. The job itself depends on the order of equal keys, on the number of"
-                      + " spills or on chance."
-                  : ". That does not explain the difference: keep this job on stock, and report it."));
-    } else if (verdict == Verdict.DIFFERENT || output.keysMoved) {
-      notes.add(
-          "Add --control to run stock again with a smaller buffer. That shows whether the job"
-              + " itself depends on the order of equal keys or on the number of spills.");
-    }
-  }
-
-  String headline() {
-    return Texts.format(
-        "The outputs are %s (%,d %s, %,d bytes).",
-        verdict, output.files, output.files == 1 ? "file" : "files", output.bytes);
-  }
-
-  /** A title, then what stock and Spillway hold, for each difference worth showing. */
-  List<String[]> differences() {
-    List<String[]> shown = new ArrayList<>();
-    if (output.first != null) {
-      shown.add(describe("First difference", output.first));
-    }
-    if (output.unmatched != null && output.unmatched.record != output.first.record) {
-      shown.add(describe("A record with no match on the other side", output.unmatched));
-    }
-    return shown;
-  }
-
-  private static String[] describe(String title, Difference difference) {
-    String record = difference.record == 0 ? "" : Texts.format(", record %,d", difference.record);
-    return new String[] {
-      title + ": " + difference.file + record,
-      difference.expected == null ? "(nothing)" : difference.expected,
-      difference.actual == null ? "(nothing)" : difference.actual
-    };
-  }
-
-  String method() {
-    return (repeats == 1 ? "One run each" : "Medians of " + repeats + " runs each")
-        + (runs.get(0).jobs.get(0).local ? ", on the local runner." : ", on YARN.")
-        + " Map time and CPU are summed over the map tasks.";
   }
 }

@@ -27,8 +27,8 @@ final class RunFolder {
     return path.resolve("driver.log");
   }
 
-  void write(Side side) throws IOException {
-    write("side.json", side);
+  void write(Setup setup) throws IOException {
+    write("setup.json", setup);
   }
 
   void write(int job, JobFigures figures) throws IOException {
@@ -40,8 +40,8 @@ final class RunFolder {
     Files.move(draft, path.resolve(name), StandardCopyOption.ATOMIC_MOVE);
   }
 
-  Side side() throws IOException {
-    return read("side.json", Side.class);
+  Setup setup() throws IOException {
+    return read("setup.json", Setup.class);
   }
 
   /** The jobs so far, in the order in which they were submitted. */

@@ -28,11 +28,11 @@ public final class WatchingProvider extends ClientProtocolProvider {
   private static final AtomicInteger submitted = new AtomicInteger();
   private static final Map<String, JobWatcher> watchers = new ConcurrentHashMap<>();
   private static RunFolder folder;
-  private static Side side;
+  private static Setup setup;
 
   static void start(RunFolder runFolder) throws IOException {
     folder = runFolder;
-    side = runFolder.side();
+    setup = runFolder.setup();
   }
 
   @Override
@@ -83,7 +83,7 @@ public final class WatchingProvider extends ClientProtocolProvider {
     public Object invoke(Object proxy, Method method, Object[] args) throws Throwable {
       JobConf job = null;
       if (method.getName().equals("getNewJobID")) {
-        side.applyTo(conf, submitted.get());
+        setup.applyTo(conf, submitted.get());
       } else if (method.getName().equals("submitJob")) {
         job = submittedSettings(new Path((String) args[1]));
       }

@@ -4,9 +4,9 @@ import io.spillway.tools.cli.ToolException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.UUID;
-import org.apache.commons.io.FileUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.permission.FsPermission;
 
@@ -74,11 +74,15 @@ final class Workspace {
     return new Path(outputs, run);
   }
 
+  Path receipts(String run) {
+    return new Path(outputs, "receipts/" + run);
+  }
+
   void deleteOutput(String run) throws IOException {
     fs.delete(output(run), true);
   }
 
-  /** Whether a job's output folder lies in the part that is compared. */
+  /** Whether a job's output folder lies where the placeholder points. */
   boolean holds(String folder) {
     String root = new Path(outputs, "out").toUri().getPath();
     return folder != null && (new Path(folder).toUri().getPath() + "/").startsWith(root + "/");
@@ -86,7 +90,7 @@ final class Workspace {
 
   void delete() throws IOException {
     fs.delete(outputs, true);
-    FileUtils.deleteDirectory(logs.toFile());
+    FileUtil.fullyDelete(logs.toFile());
   }
 
   /** Tells the user where everything is, after dropping the outputs' folder if it is empty. */

@@ -1,7 +1,6 @@
 package io.spillway.tools.diff;
 
 import com.google.gson.annotations.SerializedName;
-import org.apache.commons.lang3.StringUtils;
 
 /** A place in an output, and what each side holds there. */
 public final class Difference {
@@ -23,10 +22,18 @@ public final class Difference {
   Difference(String file, long record, String expected, String actual) {
     this.file = file;
     this.record = record;
-    int at = StringUtils.indexOfDifference(expected, actual);
+    int at = expected == null || actual == null ? 0 : commonStart(expected, actual);
     int from = at < SHOWN_CHARS - CONTEXT_CHARS ? 0 : at - CONTEXT_CHARS;
     this.expected = excerpt(expected, from);
     this.actual = excerpt(actual, from);
+  }
+
+  private static int commonStart(String a, String b) {
+    int at = 0;
+    while (at < Math.min(a.length(), b.length()) && a.charAt(at) == b.charAt(at)) {
+      at++;
+    }
+    return at;
   }
 
   private static String excerpt(String text, int from) {

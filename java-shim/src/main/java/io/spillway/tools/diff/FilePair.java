@@ -6,9 +6,9 @@ import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.LongConsumer;
-import org.apache.commons.io.IOUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.io.IOUtils;
 
 /** The file of one name in both outputs. Memory does not grow with the files. */
 final class FilePair {
@@ -29,6 +29,9 @@ final class FilePair {
   long balance;
 
   boolean keysMoved;
+
+  /** The bytes differ, in a format whose records cannot be told apart. That proves nothing. */
+  boolean unreadable;
 
   FilePair(String name, FileStatus expected, FileStatus actual, Configuration conf) {
     this.name = name;
@@ -63,6 +66,11 @@ final class FilePair {
         hasLeft = hasLeft && left.next();
         hasRight = hasRight && right.next();
       }
+      if (balance != 0 && left.binary && right.binary) {
+        unreadable = true;
+        first = null;
+        balance = 0;
+      }
     }
     return this;
   }
@@ -79,7 +87,7 @@ final class FilePair {
         InputStream right = raw(actual, size)) {
       int length;
       do {
-        length = IOUtils.read(left, leftBytes);
+        length = Records.fill(left, leftBytes, 0);
         IOUtils.readFully(right, rightBytes, 0, length);
         if (!ByteBuffer.wrap(leftBytes, 0, length).equals(ByteBuffer.wrap(rightBytes, 0, length))) {
           return false;

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.spillway.verify.RecordHash;
 import java.io.IOException;
 import java.io.InputStream;
-import org.apache.commons.io.IOUtils;
 
 /** Lines of any length, in a fixed buffer. The key is what precedes the first tab. */
 final class LineRecords extends Records {
@@ -49,7 +48,7 @@ final class LineRecords extends Records {
       int kept = filled - start;
       System.arraycopy(buffer, start, buffer, 0, kept);
       start = 0;
-      filled = kept + IOUtils.read(in, buffer, kept, buffer.length - kept);
+      filled = fill(in, buffer, kept);
       newline = find('\n', kept, filled);
     }
     end = Math.min(newline + 1, filled);

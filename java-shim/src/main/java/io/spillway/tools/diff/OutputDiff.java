@@ -37,6 +37,9 @@ public final class OutputDiff {
   /** When different: whether the same records are only spread otherwise over the files. */
   public boolean movedBetweenFiles;
 
+  /** Why some files that differ are left out of the verdict; null if none is. */
+  public String incomparable;
+
   private OutputDiff() {}
 
   /** Tells {@code progress} the percentage of files done. */
@@ -47,11 +50,21 @@ public final class OutputDiff {
     OutputDiff diff = new OutputDiff();
     diff.files = left.size();
     diff.bytes = left.values().stream().mapToLong(FileStatus::getLen).sum();
-    diff.first = firstLoneFile(left, right);
+    LoneFiles leftOnly = new LoneFiles(left, right, conf);
+    LoneFiles rightOnly = new LoneFiles(right, left, conf);
+    diff.first = leftOnly.differenceFrom(rightOnly);
     if (diff.first != null) {
       diff.verdict = Verdict.DIFFERENT;
       return diff;
     }
+    if (!leftOnly.isEmpty()) {
+      diff.incomparable =
+          "their names differ from run to run, as with "
+              + leftOnly.firstName()
+              + " and "
+              + rightOnly.firstName();
+    }
+    left.keySet().retainAll(right.keySet());
     List<FilePair> pairs = new ArrayList<>();
     left.forEach((name, file) -> pairs.add(new FilePair(name, file, right.get(name), conf)));
     compareAll(pairs, progress);
@@ -84,6 +97,10 @@ public final class OutputDiff {
     long balance = 0;
     for (FilePair pair : pairs) {
       balance += pair.balance;
+      if (pair.unreadable && incomparable == null) {
+        incomparable =
+            pair.name + " holds other bytes, in a binary format that compare cannot read";
+      }
       if (pair.verdict().compareTo(verdict) > 0) {
         verdict = pair.verdict();
         first = pair.first;
@@ -95,21 +112,6 @@ public final class OutputDiff {
       movedBetweenFiles = balance == 0;
       unmatched = worst.unmatchedRecord();
     }
-  }
-
-  private static Difference firstLoneFile(
-      SortedMap<String, FileStatus> left, SortedMap<String, FileStatus> right) {
-    SortedMap<String, FileStatus> all = new TreeMap<>(left);
-    all.putAll(right);
-    for (Map.Entry<String, FileStatus> file : all.entrySet()) {
-      String name = file.getKey();
-      if (left.containsKey(name) != right.containsKey(name)) {
-        String text = "a file of " + file.getValue().getLen() + " bytes";
-        return new Difference(
-            name, 0, left.containsKey(name) ? text : null, right.containsKey(name) ? text : null);
-      }
-    }
-    return null;
   }
 
   /** The files that a later job would read, by their path below {@code root}. */

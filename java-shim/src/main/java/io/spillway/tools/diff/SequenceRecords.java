@@ -2,21 +2,14 @@ package io.spillway.tools.diff;
 
 import io.spillway.verify.RecordHash;
 import java.io.IOException;
-import java.util.Arrays;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.BytesWritable;
-import org.apache.hadoop.io.DataInputBuffer;
 import org.apache.hadoop.io.DataOutputBuffer;
 import org.apache.hadoop.io.SequenceFile;
-import org.apache.hadoop.io.Writable;
-import org.apache.hadoop.io.WritableName;
-import org.apache.hadoop.util.ReflectionUtils;
 
 /** A SequenceFile's records as they were serialized, whatever their classes and compression. */
 final class SequenceRecords extends Records {
-  private static final int MOST_BYTES_SHOWN = 64 * 1024;
-
   private final Configuration conf;
   private final SequenceFile.Reader reader;
   private final SequenceFile.ValueBytes storedValue;
@@ -63,24 +56,8 @@ final class SequenceRecords extends Records {
     return show(reader.getKeyClassName(), key) + "\t" + show(reader.getValueClassName(), value);
   }
 
-  /** The Writable's own text where it has one, otherwise its bytes in hexadecimal. */
   private String show(String className, DataOutputBuffer bytes) {
-    byte[] head = Arrays.copyOf(bytes.getData(), Math.min(bytes.getLength(), MOST_BYTES_SHOWN));
-    String hex = new BytesWritable(head).toString();
-    try {
-      Class<? extends Writable> type =
-          WritableName.getClass(className, conf).asSubclass(Writable.class);
-      if (type.getMethod("toString").getDeclaringClass() == Object.class) {
-        return hex;
-      }
-      Writable object = ReflectionUtils.newInstance(type, conf);
-      DataInputBuffer in = new DataInputBuffer();
-      in.reset(bytes.getData(), bytes.getLength());
-      object.readFields(in);
-      return object.toString();
-    } catch (IOException | NoSuchMethodException | RuntimeException | LinkageError e) {
-      return hex;
-    }
+    return Writables.text(className, bytes.getData(), bytes.getLength(), conf);
   }
 
   @Override

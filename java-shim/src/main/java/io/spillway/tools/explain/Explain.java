@@ -13,17 +13,16 @@ import io.spillway.tools.cli.Texts;
 import io.spillway.tools.cli.ToolException;
 import java.io.IOException;
 import java.io.PrintStream;
-import java.util.Collections;
 import java.util.List;
-import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.commons.cli.Options;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 
 /** The {@code explain} tool: the collector's own plan for a job, and what surrounds it. */
 public final class Explain implements Command {
   @Override
-  public List<String> options() {
-    return Collections.emptyList();
+  public Options options() {
+    return new Options();
   }
 
   @Override
@@ -36,7 +35,7 @@ public final class Explain implements Command {
     try {
       return explain(job, out);
     } catch (IOException | RuntimeException | LinkageError e) {
-      if (ExceptionUtils.getRootCause(e) instanceof ClassNotFoundException) {
+      if (Texts.rootCause(e) instanceof ClassNotFoundException) {
         throw new ToolException("give the job's jars with -libjars", e);
       }
       String cause = e instanceof IOException ? Texts.printable(e.getMessage()) : Texts.causeOf(e);

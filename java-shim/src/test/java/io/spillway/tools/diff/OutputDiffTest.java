@@ -13,6 +13,12 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.zip.GZIPOutputStream;
+import org.apache.avro.Schema;
+import org.apache.avro.SchemaBuilder;
+import org.apache.avro.file.CodecFactory;
+import org.apache.avro.file.DataFileWriter;
+import org.apache.avro.generic.GenericDatumWriter;
+import org.apache.avro.generic.GenericRecordBuilder;
 import org.apache.commons.io.FileUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
@@ -139,6 +145,63 @@ class OutputDiffTest {
     OutputDiff diff = diff("k\n", "k\n");
     assertThat(diff.verdict).isEqualTo(Verdict.DIFFERENT);
     assertThat(diff.first.file).isEqualTo("extra");
+  }
+
+  @Test
+  void filesWithGeneratedNamesMustTogetherHoldTheSameRecords() throws Exception {
+    write("a/x1", "k\n");
+    write("a/x2", "l\n");
+    write("b/y1", "l\nk\n");
+    assertThat(diff().verdict).isEqualTo(Verdict.IDENTICAL);
+    assertThat(diff().incomparable).contains("names differ", "x1", "y1");
+
+    write("b/y1", "l\nj\n");
+    assertThat(diff().verdict).isEqualTo(Verdict.DIFFERENT);
+    assertThat(diff().first.actual).isEqualTo("2 records in 1 file, such as y1");
+  }
+
+  @Test
+  void anUnknownBinaryFormatIsNotJudgedButOddTextIs() throws Exception {
+    for (String side : new String[] {"a", "b"}) {
+      FileUtils.write(new File(folder, side + "/part"), "\0\u00ff" + side, "ISO-8859-1");
+    }
+    assertThat(diff().incomparable).contains("part holds other bytes");
+    assertThat(diff().first).isNull();
+
+    for (String side : new String[] {"a", "b"}) {
+      FileUtils.write(new File(folder, side + "/part"), "caf\u00e9 " + side, "ISO-8859-1");
+    }
+    assertThat(diff().verdict).isEqualTo(Verdict.DIFFERENT);
+    assertThat(diff("\0\u00e9 a\n", "\0\u00e9 b\n").verdict).isEqualTo(Verdict.DIFFERENT);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"null", "deflate"})
+  void comparesAvroFilesByTheirRecords(String codec) throws Exception {
+    writeAvro("a", codec, 1, 2, 3);
+    writeAvro("b", codec, 1, 2, 3);
+    assertThat(diff().verdict).isEqualTo(Verdict.IDENTICAL);
+    assertThat(diff().incomparable).isNull();
+
+    writeAvro("b", codec, 1, 3, 2);
+    assertThat(diff().verdict).isEqualTo(Verdict.REORDERED);
+    assertThat(diff().keysMoved).isFalse();
+
+    writeAvro("b", codec, 1, 2, 4);
+    assertThat(diff().verdict).isEqualTo(Verdict.DIFFERENT);
+    assertThat(diff().first.actual).isEqualTo("{\"key\": \"k\", \"value\": 4}");
+  }
+
+  private void writeAvro(String side, String codec, int... values) throws IOException {
+    Schema schema =
+        SchemaBuilder.record("R").fields().requiredString("key").requiredInt("value").endRecord();
+    try (DataFileWriter<Object> writer = new DataFileWriter<>(new GenericDatumWriter<>())) {
+      writer.setCodec(CodecFactory.fromString(codec));
+      writer.create(schema, FileUtils.openOutputStream(new File(folder, side + "/part.avro")));
+      for (int value : values) {
+        writer.append(new GenericRecordBuilder(schema).set("key", "k").set("value", value).build());
+      }
+    }
   }
 
   @Test

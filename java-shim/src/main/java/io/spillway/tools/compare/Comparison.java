@@ -1,0 +1,57 @@
+package io.spillway.tools.compare;
+
+import io.spillway.tools.diff.InputDiff;
+import io.spillway.tools.diff.OutputDiff;
+import io.spillway.tools.diff.Verdict;
+
+/**
+ * One run held against stock's first. The files decide where they can. Reducers' inputs may differ
+ * in a sound job, as when its mappers add up what fits in memory, so they decide only otherwise.
+ */
+final class Comparison {
+  final Verdict verdict;
+
+  /** Null if the files were not looked at. */
+  final OutputDiff output;
+
+  /** Null if the reducers' inputs were not recorded. */
+  final InputDiff received;
+
+  final boolean restsOnInputs;
+
+  /** At least one of the two is given. */
+  Comparison(OutputDiff output, InputDiff received) {
+    this.output = output;
+    this.received = received;
+    if (filesDecide()) {
+      verdict = output.verdict;
+    } else if (received == null) {
+      // The files' bytes differ, and nothing excuses that.
+      verdict = Verdict.DIFFERENT;
+    } else {
+      verdict = output == null ? received.verdict : received.verdict.or(output.verdict);
+    }
+    restsOnInputs = !filesDecide() && received != null;
+  }
+
+  boolean filesDecide() {
+    return output != null && (output.incomparable == null || output.verdict == Verdict.DIFFERENT);
+  }
+
+  /** Whether a control run, judged in the same way, could say anything about the verdict. */
+  boolean needsControl() {
+    return filesDecide()
+        ? verdict != Verdict.IDENTICAL
+        : restsOnInputs && verdict == Verdict.DIFFERENT;
+  }
+
+  /** The earlier may be null. */
+  static Comparison worse(Comparison earlier, Comparison later) {
+    return earlier == null || later.rank() > earlier.rank() ? later : earlier;
+  }
+
+  private int rank() {
+    int inputs = received == null ? 0 : received.verdict.ordinal();
+    return verdict.ordinal() * Verdict.values().length + inputs;
+  }
+}
