@@ -50,7 +50,7 @@ class CommandLineTest {
         "compare --only-files --only-inputs | nothing to compare",
         "compare --html | --html needs a value",
         "compare --rep 2 | unknown option --rep",
-        "explain -D a job.xml | NAME=VALUE",
+        "check -Da -Db=c | NAME=VALUE",
         "explain -files a^b.txt | give a link to the file",
         "compare --repeat 0 | from 1 to 100",
         "compare --json missing/report.json | no writable folder",

@@ -34,6 +34,7 @@ class InputDiffTest {
   @TempDir File folder;
   private RawComparator<?> comparator = new Text.Comparator();
   private Fold fold;
+  private int runs;
 
   private InputDiff diff(String expected, String actual) throws IOException {
     InputDiff diff = new InputDiff();
@@ -50,7 +51,7 @@ class InputDiffTest {
       }
     }
     TaskAttemptID attempt = new TaskAttemptID("test", 1, TaskType.REDUCE, 0, 0);
-    Path receipts = new Path(folder.toURI());
+    Path receipts = new Path(new File(folder, "run-" + runs++).toURI());
     digest.finish(Text.class).save(receipts, attempt, CONF);
     return Receipt.load(receipts, attempt.getJobID().toString(), 0, CONF);
   }
@@ -131,7 +132,7 @@ class InputDiffTest {
     Difference first = diff(expected, String.join(" ", records)).first;
     assertThat(first.file).isEqualTo("reducer 0, among groups 69,633 to 70,144");
     assertThat(first.actual).startsWith("from the key 169633; in all, 100,000 records");
-    assertThat(new File(folder, "job_test_0001/0").length()).isBetween(1L, 40_000L);
+    assertThat(new File(folder, "run-0/job_test_0001/0").length()).isBetween(1L, 40_000L);
     assertThat(diff(expected, String.join(" ", records.subList(0, 300))).first.file)
         .isEqualTo("reducer 0, among groups 1 to 512");
   }
