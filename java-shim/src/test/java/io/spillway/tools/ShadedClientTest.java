@@ -14,6 +14,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.jar.JarFile;
 import org.apache.commons.io.IOUtils;
+import org.apache.commons.logging.Log;
 import org.apache.hadoop.examples.WordCount;
 import org.apache.hadoop.util.RunJar;
 import org.junit.jupiter.api.Test;
@@ -32,7 +33,9 @@ class ShadedClientTest {
     Arrays.stream(arguments).forEach(argument -> command.add(argument.toString()));
     ProcessBuilder java = new ProcessBuilder(command).redirectErrorStream(true);
     String client = new File("target/shaded-client").getAbsolutePath() + "/*";
-    java.environment().put("CLASSPATH", client + File.pathSeparator + Jars.location(Logger.class));
+    // The shaded jars themselves need the two logging interfaces.
+    String logging = Jars.location(Logger.class) + File.pathSeparator + Jars.location(Log.class);
+    java.environment().put("CLASSPATH", client + File.pathSeparator + logging);
     Process process = java.start();
     String output = IOUtils.toString(process.getInputStream(), UTF_8);
     assertThat(process.waitFor()).as(output).isZero();

@@ -34,7 +34,7 @@ public final class Check implements Command {
     try {
       new Settings(site).warnings.forEach(line -> err.println(Texts.printable(line)));
     } catch (IOException e) {
-      out.println("Map tasks would not start: " + e.getMessage());
+      out.println("Tasks would not start: " + e.getMessage());
       return FOUND_PROBLEM;
     }
     if (arguments.has("cluster")) {

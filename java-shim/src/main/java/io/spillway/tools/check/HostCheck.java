@@ -78,7 +78,7 @@ final class HostCheck {
     user.doAs((PrivilegedAction<Boolean>) () -> roundTrip("Encryption", job, false));
   }
 
-  /** What the plan leaves to stock is a failure only if it is {@code required}. */
+  /** What cannot be tried here is a failure only if it is {@code required}. */
   private boolean roundTrip(String subject, JobConf job, boolean required) {
     try {
       String obstacle = Planner.plan(job, new Settings(job), TaskJvm.current(job, 0)).obstacle;
@@ -86,19 +86,26 @@ final class HostCheck {
         RoundTrip.run(job);
         findings.add(subject, "ok");
         return true;
-      } else if (required) {
-        findings.addFailure(subject, obstacle);
-      } else {
-        findings.add(subject, "skipped: " + obstacle);
       }
+      cannotTry(subject, obstacle, required);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       findings.addFailure(subject, "interrupted");
     } catch (IOException e) {
       findings.addFailure(subject, e.getMessage());
-    } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
+    } catch (NoClassDefFoundError e) {
+      cannotTry(subject, "this Hadoop lacks " + e.getMessage(), required);
+    } catch (ClassNotFoundException | RuntimeException | LinkageError e) {
       findings.addFailure(subject, Texts.causeOf(e));
     }
     return false;
+  }
+
+  private void cannotTry(String subject, String why, boolean required) {
+    if (required) {
+      findings.addFailure(subject, why);
+    } else {
+      findings.add(subject, "skipped: " + why);
+    }
   }
 }

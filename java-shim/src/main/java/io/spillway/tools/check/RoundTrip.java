@@ -13,7 +13,10 @@ import org.apache.hadoop.mapred.MROutputFiles;
 import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 
-/** Sends sample records through the collector, which verifies them with Hadoop's reader. */
+/**
+ * Sends sample records through the collector, which verifies them with Hadoop's reader, and then
+ * through the shuffle.
+ */
 final class RoundTrip {
   /** Enough to spill and merge with a buffer of 1 MB. */
   private static final int RECORDS = 12_000;
@@ -21,7 +24,7 @@ final class RoundTrip {
   private static final int VALUE_BYTES = 100;
 
   /** The last stays empty. */
-  private static final int PARTITIONS = 4;
+  private static final int PARTITIONS = 3;
 
   private RoundTrip() {}
 
@@ -42,31 +45,47 @@ final class RoundTrip {
     job.set(MRConfig.TASK_LOCAL_OUTPUT_CLASS, MROutputFiles.class.getName());
     if (!ClusterCheck.isInContainer()) {
       job.unset(MRJobConfig.MAP_MEMORY_MB);
+      job.unset(MRJobConfig.REDUCE_MEMORY_MB);
     }
     return job;
   }
 
-  static void run(JobConf job)
-      throws IOException, InterruptedException, ReflectiveOperationException {
+  static void run(JobConf job) throws IOException, InterruptedException, ClassNotFoundException {
     File folder = Files.createTempDirectory("spillway-check-").toFile();
+    try {
+      StandaloneMapTask map = new StandaloneMapTask(job, 0, folder);
+      long[] checksums = collect(map);
+      for (int partition = 0; partition < PARTITIONS; partition++) {
+        ReduceTrip.run(map, partition, checksums[partition]);
+      }
+    } finally {
+      FileUtil.fullyDelete(folder);
+    }
+  }
+
+  /** Returns each partition's checksum. */
+  private static long[] collect(StandaloneMapTask map)
+      throws IOException, InterruptedException, ClassNotFoundException {
+    long[] checksums = new long[PARTITIONS];
     NativeCollector<Text, BytesWritable> collector = new NativeCollector<>();
     try {
-      collector.init(new StandaloneMapTask(job, 0, folder).context());
+      collector.init(map.context());
       Random random = new Random(1);
-      byte[] value = new byte[VALUE_BYTES];
       for (int i = 0; i < RECORDS; i++) {
-        // One partition is incompressible, and the others repeat themselves.
+        // One partition is incompressible, and the other repeats itself.
         int partition = i % (PARTITIONS - 1);
+        Text key = new Text("key " + random.nextInt());
+        BytesWritable value = new BytesWritable(new byte[VALUE_BYTES]);
         if (partition == 0) {
-          random.nextBytes(value);
+          random.nextBytes(value.getBytes());
         }
-        byte[] bytes = partition == 0 ? value : new byte[VALUE_BYTES];
-        collector.collect(new Text("key " + random.nextInt()), new BytesWritable(bytes), partition);
+        checksums[partition] += ReduceTrip.checksum(key, value);
+        collector.collect(key, value, partition);
       }
       collector.flush();
     } finally {
       collector.close();
-      FileUtil.fullyDelete(folder);
     }
+    return checksums;
   }
 }

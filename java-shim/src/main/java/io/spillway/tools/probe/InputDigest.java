@@ -3,8 +3,8 @@ package io.spillway.tools.probe;
 import io.spillway.fold.Fold;
 import io.spillway.verify.RecordHash;
 import java.io.IOException;
+import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.DataInputBuffer;
-import org.apache.hadoop.io.DataOutputBuffer;
 import org.apache.hadoop.io.RawComparator;
 
 /**
@@ -13,6 +13,9 @@ import org.apache.hadoop.io.RawComparator;
  * groups and nothing within one, so a group counts as a bag of records.
  */
 public final class InputDigest {
+  /** Stock's arrays are longer than their keys, so a comparator may read a little too far. */
+  private static final int PADDING = 32;
+
   private final RawComparator<?> comparator;
 
   /** Null unless the values of a group count only by their fold. */
@@ -23,9 +26,9 @@ public final class InputDigest {
   private final RecordHash valueHasher = new RecordHash();
 
   /** Copies, since some comparators work only on keys that start their arrays. */
-  private DataOutputBuffer key = new DataOutputBuffer();
+  private BytesWritable key = new BytesWritable();
 
-  private DataOutputBuffer previousKey = new DataOutputBuffer();
+  private BytesWritable previousKey = new BytesWritable();
   private long previousKeyHash;
   private long bag;
 
@@ -55,11 +58,14 @@ public final class InputDigest {
     return hasher.of(earlier, bytes.getData(), bytes.getPosition(), bytes.getLength());
   }
 
-  private void takeKey(DataInputBuffer bytes) throws IOException {
-    DataOutputBuffer spare = previousKey;
+  private void takeKey(DataInputBuffer bytes) {
+    BytesWritable spare = previousKey;
     previousKey = key;
-    key = spare.reset();
-    key.write(bytes.getData(), bytes.getPosition(), bytes.getLength() - bytes.getPosition());
+    key = spare;
+    key.set(bytes.getData(), bytes.getPosition(), bytes.getLength() - bytes.getPosition());
+    if (key.getCapacity() - key.getLength() < PADDING) {
+      key.setCapacity(key.getLength() + 2 * PADDING);
+    }
     if (receipt.records > 0) {
       // Both ways round, for comparators that answer a tie with something other than zero.
       if (compare(previousKey, key) >= 0 || compare(key, previousKey) <= 0) {
@@ -70,8 +76,8 @@ public final class InputDigest {
     receipt.startGroup(key);
   }
 
-  private int compare(DataOutputBuffer a, DataOutputBuffer b) {
-    return comparator.compare(a.getData(), 0, a.getLength(), b.getData(), 0, b.getLength());
+  private int compare(BytesWritable a, BytesWritable b) {
+    return comparator.compare(a.getBytes(), 0, a.getLength(), b.getBytes(), 0, b.getLength());
   }
 
   private void endGroup() {

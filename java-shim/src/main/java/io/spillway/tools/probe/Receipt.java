@@ -10,7 +10,7 @@ import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.io.DataOutputBuffer;
+import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.WritableUtils;
 import org.apache.hadoop.mapreduce.TaskAttemptID;
 
@@ -61,7 +61,7 @@ public final class Receipt {
     recordsHash = chain(recordsHash, hash);
   }
 
-  void startGroup(DataOutputBuffer key) {
+  void startGroup(BytesWritable key) {
     if ((groups & (stride - 1)) != 0) {
       return;
     }
@@ -73,7 +73,7 @@ public final class Receipt {
       stride *= 2;
     }
     int length = Math.min(key.getLength(), MOST_KEY_BYTES);
-    marks.add(new Mark(groupsHash, Arrays.copyOf(key.getData(), length)));
+    marks.add(new Mark(groupsHash, Arrays.copyOf(key.getBytes(), length)));
   }
 
   void endGroup(long hash) {
