@@ -119,7 +119,9 @@ final class WordRun {
   }
 
   String failure() throws IOException, InterruptedException {
-    return job.getStatus().getFailureInfo() + String.join("\n", logLines("Exception"));
+    List<String> lines = logLines("memory limit");
+    lines.addAll(logLines("Exception"));
+    return job.getStatus().getFailureInfo() + String.join("\n", lines);
   }
 
   long spillwayCounter(String name) throws IOException {

@@ -124,7 +124,7 @@ public final class Bench {
             yarn != null
                 ? yarn.runner(workload)
                 : new TaskLauncher(options, table.kind, workload, text)) {
-          Result result = new Race(options, table.kind, workload, runner).run();
+          Result result = new Race(options, table, workload, runner).run();
           failed |= result.dropped.containsKey(Contestant.SPILLWAY);
           report.add(result);
         }
@@ -140,7 +140,7 @@ public final class Bench {
     }
     for (Workload workload : table.rows) {
       TaskLauncher launcher = new TaskLauncher(options, table.kind, workload, text);
-      for (Contestant contestant : options.entrants(table.kind, workload)) {
+      for (Contestant contestant : options.entrants(table, workload)) {
         System.out.println(launcher.shellCommand(contestant));
       }
     }

@@ -136,9 +136,12 @@ final class Options {
   }
 
   /** The chosen contestants that have a part in this workload. */
-  List<Contestant> entrants(Kind kind, Workload workload) {
+  List<Contestant> entrants(Table table, Workload workload) {
+    Kind kind = table.kind;
+    boolean withNativeTask = table.goal == Table.Goal.BETTER_PEER || has("contestants");
     return contestants.stream()
         .filter(kind::admits)
+        .filter(each -> withNativeTask || each != Contestant.NATIVETASK)
         .filter(each -> workload.runsPeers || !each.isPeer())
         .filter(each -> kind != Kind.REDUCE || !each.isBuild() || plugins.shuffles(each))
         .collect(toList());

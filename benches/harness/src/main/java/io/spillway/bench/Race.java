@@ -21,24 +21,25 @@ final class Race {
 
   private final Options options;
   private final Kind kind;
+  private final List<Contestant> entrants;
   private final Workload workload;
   private final Runner runner;
   private final Result result;
   private final Map<Contestant, String> digests = new EnumMap<>(Contestant.class);
 
-  Race(Options options, Kind kind, Workload workload, Runner runner) {
+  Race(Options options, Table table, Workload workload, Runner runner) {
     this.options = options;
-    this.kind = kind;
+    kind = table.kind;
+    entrants = options.entrants(table, workload);
     this.workload = workload;
     this.runner = runner;
     result = new Result(workload);
   }
 
   Result run() throws IOException, InterruptedException {
-    List<Contestant> entrants = options.entrants(kind, workload);
     boolean checking = !options.has("no-check");
     if (checking) {
-      checkApart(entrants);
+      checkApart();
     }
     for (int round = 0; round < options.runs; round++) {
       for (Contestant contestant : entrants) {
@@ -57,7 +58,7 @@ final class Race {
   }
 
   /** The checked runs that give no figures. */
-  private void checkApart(List<Contestant> entrants) throws IOException, InterruptedException {
+  private void checkApart() throws IOException, InterruptedException {
     for (Contestant contestant : entrants) {
       if (contestant.isBuild() && kind.isCheckedWhileRunning()) {
         runOnce(contestant, true);

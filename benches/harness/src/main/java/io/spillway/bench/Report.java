@@ -104,7 +104,9 @@ final class Report {
                     format(
                         "%nSpillway takes %.2f of %s CPU time, as a geometric mean.",
                         Math.exp(mean),
-                        table.goal == Table.Goal.BETTER_PEER ? "the better peer's" : "stock's")));
+                        results.stream().anyMatch(result -> result.has(Contestant.NATIVETASK))
+                            ? "the better peer's"
+                            : "stock's")));
   }
 
   private void summarizeGrowth(List<String> lines) {
