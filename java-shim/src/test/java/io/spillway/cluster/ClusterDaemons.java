@@ -13,6 +13,7 @@ import org.apache.hadoop.hdfs.MiniDFSCluster;
 import org.apache.hadoop.mapreduce.v2.MiniMRYarnCluster;
 import org.apache.hadoop.util.StringUtils;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 
 /**
  * The process behind {@link YarnCluster}: HDFS, the ResourceManager, two NodeManagers and the
@@ -56,6 +57,11 @@ public final class ClusterDaemons {
       while (System.in.read() >= 0) {
         // Nothing is sent.
       }
+      // An orderly stop takes half a minute, and is needed only to end the containers of a job.
+      if (yarn.getResourceManager().getRMContext().getRMApps().values().stream()
+          .allMatch(RMApp::isAppInCompletedStates)) {
+        Runtime.getRuntime().halt(0);
+      }
     }
   }
 
@@ -77,7 +83,7 @@ public final class ClusterDaemons {
     conf.setBoolean("mapreduce.minicluster.control-resource-monitoring", true);
     conf.setBoolean("yarn.minicluster.control-resource-monitoring", true);
     conf.setBoolean("yarn.nodemanager.resource.memory.enforced", false);
-    conf.setInt("yarn.nodemanager.container-monitor.interval-ms", MONITOR_MILLIS);
+    conf.setInt(YarnConfiguration.NM_CONTAINER_MON_INTERVAL_MS, MONITOR_MILLIS);
     conf.setFloat(
         "yarn.nodemanager.disk-health-checker.max-disk-utilization-per-disk-percentage", 100);
     return conf;

@@ -94,6 +94,7 @@ final class Digest {
     return ((Combiners.Tally) value).count;
   }
 
+  @SuppressWarnings("ByteBufferBackingArray") // Each view wraps a whole array.
   private static ByteBuffer view(ByteBuffer last, DataInputBuffer bytes) {
     return last.array() == bytes.getData() ? last : ByteBuffer.wrap(bytes.getData());
   }

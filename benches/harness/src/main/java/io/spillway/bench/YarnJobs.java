@@ -18,6 +18,7 @@ import java.util.regex.Pattern;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedOutputStream;
 import org.apache.commons.io.IOUtils;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.examples.ExampleDriver;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
@@ -30,6 +31,7 @@ import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.TaskCounter;
 import org.apache.hadoop.mapreduce.TaskReport;
 import org.apache.hadoop.mapreduce.TaskType;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
 /** Hadoop's example jobs, whole, on a YARN cluster on this machine. */
 final class YarnJobs implements AutoCloseable {
@@ -52,8 +54,14 @@ final class YarnJobs implements AutoCloseable {
         1024 * Math.max(1, Runtime.getRuntime().availableProcessors() / 2) + MASTER_MEGABYTES;
     List<String> flags = new ArrayList<>(options.plugins.libraryFlags(STOCK));
     flags.addAll(options.values("jvm"));
+    // The tests measure containers far more often than a real cluster does.
+    Configuration site = new Configuration(false);
+    site.setInt(
+        YarnConfiguration.NM_CONTAINER_MON_INTERVAL_MS,
+        YarnConfiguration.DEFAULT_NM_RESOURCE_MON_INTERVAL_MS);
     cluster =
-        new YarnCluster(Options.SCRATCH.resolve("cluster"), nodeMegabytes, String.join(" ", flags));
+        new YarnCluster(
+            Options.SCRATCH.resolve("cluster"), nodeMegabytes, String.join(" ", flags), site);
     hdfs = FileSystem.get(cluster.conf());
   }
 
