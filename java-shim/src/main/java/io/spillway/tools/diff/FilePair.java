@@ -29,6 +29,7 @@ final class FilePair {
   long balance;
 
   boolean keysMoved;
+  private long mismatches;
 
   /** The bytes differ, in a format whose records cannot be told apart. That proves nothing. */
   boolean unreadable;
@@ -60,6 +61,7 @@ final class FilePair {
                 new Difference(
                     name, record, hasLeft ? left.text() : null, hasRight ? right.text() : null);
           }
+          mismatches++;
           balance += (hasLeft ? left.hash : 0) - (hasRight ? right.hash : 0);
           keysMoved |= left.keyHash != right.keyHash;
         }
@@ -102,6 +104,9 @@ final class FilePair {
    * differ may be a harmless swap, far from it. Null if it hides among too many others.
    */
   Difference unmatchedRecord() throws IOException {
+    if (mismatches == 1) {
+      return first;
+    }
     long[] buckets = new long[BUCKETS];
     forEachHash(expected, hash -> buckets[bucket(hash)] += hash);
     forEachHash(actual, hash -> buckets[bucket(hash)] -= hash);
