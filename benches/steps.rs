@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
-use spillway::batch::{Batch, Frame, Incoming};
+use spillway::base::Result;
 use spillway::buffer::{Buffer, BufferRun};
-use spillway::error::Result;
 use spillway::merge;
 use spillway::order::{Field, Order, Term};
-use spillway::run::BoxedRun;
+use spillway::record::BoxedRun;
+use spillway::record::{Batch, Frame, Incoming};
 
 const RECORDS: u64 = 200_000;
 const PARTITIONS: u32 = 16;
@@ -50,12 +50,13 @@ fn batch(run: u64, key: fn(u64) -> Vec<u8>) -> Batch {
 fn steps(criterion: &mut Criterion, name: &str, field: Field, key: fn(u64) -> Vec<u8>) {
     let order = Arc::new(Order { fields: vec![field], terms: vec![Term::natural(0)] });
     let fill_and_sort = |buffer: &mut Buffer, batch: &Batch| {
-        buffer.open(CAPACITY, false);
+        buffer.open(false);
         buffer.add(batch, &mut (0..batch.count()));
         buffer.sort(&order);
     };
-    let mut buffers: Vec<_> =
-        (0..RUNS).map(|_| Buffer::new(CAPACITY, PARTITIONS, None).unwrap()).collect();
+    let mut buffers: Vec<_> = (0..RUNS)
+        .map(|_| Buffer::new(CAPACITY, PARTITIONS, None, Arc::default()).unwrap())
+        .collect();
     (0..).zip(&mut buffers).for_each(|(run, buffer)| fill_and_sort(buffer, &batch(run, key)));
 
     let mut group = criterion.benchmark_group(name);

@@ -1,14 +1,16 @@
 //! Combiners that run natively, with Java's arithmetic.
 
 use byteorder::{BigEndian, ByteOrder};
+use serde::{Deserialize, Serialize};
 
-use crate::cursor::Cursor;
-use crate::error::{Error, Result};
+use crate::base::{Error, Result};
+use crate::record::Cursor;
+use crate::record::vint;
 use crate::record::{self, MAX_HEADER, PADDING, Padded};
-use crate::run::{BoxedRun, Run};
-use crate::vint;
+use crate::record::{BoxedRun, Run};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum Op {
     Sum,
     Min,
@@ -20,7 +22,8 @@ pub enum Op {
     First,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "UPPERCASE")]
 pub enum Type {
     Int,
     Long,
@@ -33,12 +36,14 @@ pub enum Type {
 
 /// For every accumulator that a fold can reach, `step(start, encode(acc))` is `acc` again. So a
 /// partial result can stand first among the remaining values and change nothing.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
 pub struct Fold {
     pub op: Op,
+    #[serde(rename = "type")]
     pub kind: Type,
-    /// Accumulators hold an `i64`, or the bits of an `f64` for both floating-point types.
-    pub start: u64,
+    /// Accumulators hold an integer, or the bits of an `f64` for both floating-point types.
+    pub start: i64,
 }
 
 impl Fold {
@@ -47,70 +52,77 @@ impl Fold {
         !matches!(self.kind, Type::Float | Type::Double)
     }
 
+    /// The accumulator for a key's first value. A sum starts from zero, so that always fits.
     #[inline]
-    pub fn step(self, acc: u64, value: Padded) -> u64 {
+    pub fn first(self, value: Padded) -> i64 {
+        self.step(self.start, value).unwrap_or(self.start)
+    }
+
+    /// `None` if an integer sum would wrap. Its record then ends, and `value` starts another: a
+    /// reducer that adds in a wider type gets the true total, and one that wraps gets stock's.
+    #[inline]
+    pub fn step(self, acc: i64, value: Padded) -> Option<i64> {
         let word = (value.head() >> 64) as u64;
+        let varying = || vint::read(value.get()).unwrap_or_default().0;
+        let fits_int = |acc: &i64| i32::try_from(*acc).is_ok();
         match self.kind {
-            Type::Int => self.step_integer(acc, word as i64 >> 32),
+            Type::Int => self.step_integer(acc, word as i64 >> 32).filter(fits_int),
             Type::Long => self.step_integer(acc, word as i64),
-            Type::VInt | Type::VLong => {
-                self.step_integer(acc, vint::read(value.get()).unwrap_or_default().0)
-            }
-            Type::Float => self.step_float(acc, f32::from_bits((word >> 32) as u32).into()),
-            Type::Double => self.step_float(acc, f64::from_bits(word)),
-            Type::Opaque => acc,
+            Type::VInt => self.step_integer(acc, varying()).filter(fits_int),
+            Type::VLong => self.step_integer(acc, varying()),
+            Type::Float => Some(self.step_float(acc, f32::from_bits((word >> 32) as u32).into())),
+            Type::Double => Some(self.step_float(acc, f64::from_bits(word))),
+            Type::Opaque => Some(acc),
         }
     }
 
-    /// A 32-bit sum wraps when it is encoded.
     #[inline]
-    fn step_integer(self, acc: u64, value: i64) -> u64 {
-        let acc = acc as i64;
-        (match self.op {
-            Op::Sum => acc.wrapping_add(value),
-            Op::Min | Op::IfLess | Op::IfLessOrEqual => acc.min(value),
-            Op::Max | Op::IfGreater | Op::IfGreaterOrEqual => acc.max(value),
-            Op::First => acc,
-        }) as u64
+    fn step_integer(self, acc: i64, value: i64) -> Option<i64> {
+        match self.op {
+            Op::Sum => acc.checked_add(value),
+            Op::Min | Op::IfLess | Op::IfLessOrEqual => Some(acc.min(value)),
+            Op::Max | Op::IfGreater | Op::IfGreaterOrEqual => Some(acc.max(value)),
+            Op::First => Some(acc),
+        }
     }
 
     #[inline]
-    fn step_float(self, acc: u64, value: f64) -> u64 {
-        let acc = f64::from_bits(acc);
-        let take_if = |condition: bool| if condition { value } else { acc };
+    fn step_float(self, acc: i64, value: f64) -> i64 {
+        let acc = f64::from_bits(acc as u64);
+        let value_if = |condition: bool| if condition { value } else { acc };
         match self.op {
             Op::Sum if self.kind == Type::Float => f64::from(acc as f32 + value as f32),
             Op::Sum => acc + value,
             // Unlike Rust's, Java's min and max spread NaN and put -0.0 below 0.0.
             Op::Min | Op::Max if acc.is_nan() || value.is_nan() => f64::NAN,
-            Op::Min => take_if(value.total_cmp(&acc).is_lt()),
-            Op::Max => take_if(value.total_cmp(&acc).is_gt()),
-            Op::IfLess => take_if(value < acc),
-            Op::IfLessOrEqual => take_if(value <= acc),
-            Op::IfGreater => take_if(value > acc),
-            Op::IfGreaterOrEqual => take_if(value >= acc),
+            Op::Min => value_if(value.total_cmp(&acc).is_lt()),
+            Op::Max => value_if(value.total_cmp(&acc).is_gt()),
+            Op::IfLess => value_if(value < acc),
+            Op::IfLessOrEqual => value_if(value <= acc),
+            Op::IfGreater => value_if(value > acc),
+            Op::IfGreaterOrEqual => value_if(value >= acc),
             Op::First => acc,
         }
-        .to_bits()
+        .to_bits() as i64
     }
 
     /// Writes the record for a key's result to the start of `out`, and returns its length.
     #[inline]
-    pub fn write_record(self, out: &mut [u8], key: Padded, acc: u64) -> usize {
+    pub fn write_record(self, out: &mut [u8], key: Padded, acc: i64) -> usize {
         let mut value = [0; 32];
         let len = self.encode(acc, &mut value);
         record::write(out, key, Padded::new(&value, len))
     }
 
     #[inline]
-    fn encode(self, acc: u64, out: &mut [u8]) -> usize {
+    fn encode(self, acc: i64, out: &mut [u8]) -> usize {
         // Java writes one bit pattern for every NaN.
-        let float = Some(f64::from_bits(acc)).filter(|float| !float.is_nan());
+        let float = Some(f64::from_bits(acc as u64)).filter(|float| !float.is_nan());
         let (word, len) = match self.kind {
-            Type::Int => (acc << 32, 4),
-            Type::Long => (acc, 8),
+            Type::Int => ((acc as u64) << 32, 4),
+            Type::Long => (acc as u64, 8),
             Type::VInt => return vint::write(out, (acc as i32).into()),
-            Type::VLong => return vint::write(out, acc as i64),
+            Type::VLong => return vint::write(out, acc),
             Type::Float => {
                 (u64::from(float.map_or(0x7fc0_0000, |f| (f as f32).to_bits())) << 32, 4)
             }
@@ -138,8 +150,15 @@ pub struct Folded<'a> {
 
 impl<'a> Folded<'a> {
     pub fn new(run: BoxedRun<'a>, fold: Fold) -> Self {
-        let (cursor, key, overflow) = (Cursor::new(run), Vec::new(), (Vec::new(), 0));
-        Self { fold, cursor, more: false, passing: false, key, overflow, records: 0 }
+        Self {
+            fold,
+            cursor: Cursor::new(run),
+            more: false,
+            passing: false,
+            key: Vec::new(),
+            overflow: (Vec::new(), 0),
+            records: 0,
+        }
     }
 
     fn start_key(&mut self) {
@@ -180,12 +199,11 @@ impl<'a> Folded<'a> {
         let mut len = 0;
         while self.more && self.overflow.0.is_empty() {
             self.start_key();
-            let mut acc = self.fold.start;
-            loop {
-                acc = self.fold.step(acc, self.value()?);
-                if !self.next_value()? {
-                    break;
-                }
+            let mut acc = self.fold.first(self.value()?);
+            while self.next_value()?
+                && let Some(next) = self.fold.step(acc, self.value()?)
+            {
+                acc = next;
             }
             let most = MAX_HEADER + self.key().len() + vint::MAX_LEN;
             if most <= out.len() - len {

@@ -1,40 +1,34 @@
-//! The native half of Spillway, a map output collector for Hadoop MapReduce.
+//! The native half of Spillway, which sorts and merges for Hadoop MapReduce.
 //!
-//! Java owns Hadoop's policy and resolves it into a [`plan::Plan`]; this crate owns the bytes.
+//! Java owns Hadoop's policy and resolves it into a spec; this crate owns the bytes. Every sorted
+//! stream of records is a [`record::Run`], whether it comes from a buffer, a spill, a merge or a
+//! fold. What only Java can do is behind the traits of [`host`], and only `jvm` knows of JNI.
 //!
-//! ```text
-//! batch -> buffer [group, fold] -> sort -+-> [fold | combine] -> pipe -+-> spill
-//!                       spills -> merge -+                             +-> codec -> output
-//! ```
-//!
-//! Every sorted stream of records is a [`run::Run`], whether it comes from a buffer, a spill, a
-//! merge or a fold. [`collector`] decides which of two threads takes each step. What only Java can
-//! do is behind [`host::Host`], and only `jvm` knows of JNI. ARCHITECTURE.md has the whole story.
+//! The modules stand here in layers, and each uses only the layers above it. ARCHITECTURE.md
+//! follows a record through them.
 
-pub mod batch;
-pub mod buffer;
-mod cipher;
-mod codec;
-pub mod collector;
-mod combine;
-pub mod cursor;
-pub mod error;
-mod file;
-pub mod fold;
-pub mod host;
-mod jvm;
-mod ledger;
-mod memory;
-pub mod merge;
-pub mod order;
-mod output;
-mod pipe;
-pub mod plan;
-mod prefetch;
+pub mod base;
+
 pub mod record;
-pub mod run;
-mod sink;
-mod sort;
+
+pub mod host;
+
+pub mod codec;
+pub mod fold;
+pub mod order;
+
+pub mod io;
+
+pub mod combine;
+pub mod ifile;
+pub mod merge;
 pub mod spill;
-mod task;
-pub mod vint;
+
+pub mod sort;
+
+pub mod buffer;
+pub mod guess;
+
+pub mod map;
+
+mod jvm;

@@ -7,7 +7,7 @@
 
 use memmap2::{Advice, MmapMut, UncheckedAdvice};
 
-use crate::error::{Error, Result};
+use crate::base::{Error, Result};
 use crate::record::PADDING;
 use crate::sort::Entry;
 
@@ -21,7 +21,7 @@ const ENTRY: usize = size_of::<Entry>();
 
 pub struct Arena {
     pub bytes: MmapMut,
-    /// How much of `bytes` may be used.
+    /// The length of `bytes`.
     pub limit: usize,
     pub used: usize,
     /// How many entries each partition will need.
@@ -50,8 +50,7 @@ impl Arena {
         })
     }
 
-    pub fn clear(&mut self, limit: usize) {
-        self.limit = (limit / PAGE * PAGE).min(self.bytes.len());
+    pub fn clear(&mut self) {
         self.counts.fill(0);
         (self.used, self.entries, self.largest) = (0, 0, 0);
     }

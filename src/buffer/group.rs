@@ -9,13 +9,13 @@ use std::ops::Range;
 use foldhash::fast::RandomState;
 
 use super::arena::Arena;
-use super::item::{self, CHUNK_HEADER, GROUP_HEADER, Group};
-use crate::batch::{Batch, Record};
+use super::item::{self, GROUP_HEADER, Group, VALUE_LIST_HEADER};
+use crate::base::prefetch::prefetch;
 use crate::fold::Fold;
-use crate::prefetch::prefetch;
-use crate::record::{MAX_HEADER, PADDING, Padded, Shape};
-use crate::run::SMALL_RECORD;
-use crate::vint;
+use crate::record::SMALL_RECORD;
+use crate::record::vint;
+use crate::record::{Batch, Record};
+use crate::record::{MAX_HEADER, PADDING, Padded};
 
 /// A slot holds the top half of a hash and the offset of its group, or zero.
 const SLOT: usize = 8;
@@ -30,7 +30,7 @@ const STRETCH: usize = 32;
 /// Enough records for repeats to show among as many keys as a buffer holds.
 const FIRST_REVIEW: usize = 8 << 10;
 
-const MAX_CHUNK: usize = 4 << 10;
+const MAX_VALUE_LIST: usize = 4 << 10;
 
 #[derive(PartialEq, Eq)]
 pub enum Stop {
@@ -42,7 +42,7 @@ pub enum Stop {
 pub struct Groups {
     hasher: RandomState,
     slots: usize,
-    /// The values that went to a chunk.
+    /// The values that went to a list.
     chained: usize,
     seen: usize,
     next_review: usize,
@@ -88,7 +88,7 @@ impl Groups {
                 prefetch(&arena.bytes, group + PADDING - 1);
             }
             if self.chained > self.seen / 4 {
-                self.prefetch_chunks(&arena.bytes, table, &hashes);
+                self.prefetch_lists(&arena.bytes, table, &hashes);
             }
             for (&hash, record) in hashes.iter().zip(records) {
                 self.add(arena, table, hash, record, fold)?;
@@ -99,14 +99,14 @@ impl Groups {
         Ok(())
     }
 
-    /// A value goes where its group's last chunk says, which is two more misses away.
-    fn prefetch_chunks(&self, arena: &[u8], table: usize, hashes: &[u32; STRETCH]) {
-        let chunks = hashes.map(|hash| {
+    /// A value goes where its group's last list says, which is two more misses away.
+    fn prefetch_lists(&self, arena: &[u8], table: usize, hashes: &[u32; STRETCH]) {
+        let lists = hashes.map(|hash| {
             let group = slot(arena, table + self.home(hash) * SLOT) as u32 as usize;
-            let chunk = (group > 0).then(|| Group(group).last_chunk(arena)).flatten();
-            chunk.inspect(|chunk| prefetch(arena, chunk.0))
+            let list = (group > 0).then(|| Group(group).last_list(arena)).flatten();
+            list.inspect(|list| prefetch(arena, list.0))
         });
-        chunks.into_iter().flatten().for_each(|chunk| prefetch(arena, chunk.values_end(arena)));
+        lists.into_iter().flatten().for_each(|list| prefetch(arena, list.values_end(arena)));
     }
 
     /// Makes sure that grouping still pays and that the table can take another stretch.
@@ -148,7 +148,12 @@ impl Groups {
         for group in item::walk(items, usize::MAX, arena.used) {
             let hash = self.hash(group.partition, group.key);
             let mut at = self.home(hash);
-            while table[at] != 0 {
+            // Of one key's groups, only the last is open. Each would lengthen the probes.
+            let is_earlier = |slot: u64| {
+                let earlier = Group(slot as u32 as usize);
+                (slot >> 32) as u32 == hash && earlier.has_key(items, group.partition, group.key)
+            };
+            while table[at] != 0 && !is_earlier(table[at]) {
                 at = (at + 1) & (slots - 1);
             }
             table[at] = u64::from(hash) << 32 | group.offset as u64;
@@ -188,29 +193,32 @@ impl Groups {
         for probe in home..home + MAX_PROBES {
             let at = table + (probe & (self.slots - 1)) * SLOT;
             let slot = slot(&arena.bytes, at);
-            if slot == 0 {
+            let start_group = |arena: &mut Arena| {
                 let group = add_group(arena, table, record, fold)?;
                 let slot = u64::from(hash) << 32 | group.0 as u64;
                 arena.bytes[at..at + SLOT].copy_from_slice(&slot.to_ne_bytes());
-                return Ok(());
+                Ok(())
+            };
+            if slot == 0 {
+                return start_group(arena);
             }
             if (slot >> 32) as u32 != hash {
                 continue;
             }
             let group = Group(slot as u32 as usize);
-            let first = &arena.bytes[group.0..];
-            let shape = Shape::read(first).unwrap_or_default();
-            if !shape.key(first).equals(record.key)
-                || group.partition(&arena.bytes) != record.partition
-            {
+            if !group.has_key(&arena.bytes, record.partition, record.key) {
                 continue;
             }
             let (state, repeats) = (group.state(&arena.bytes), group.repeats(&arena.bytes));
             if let Some(fold) = fold {
-                group.set_state(&mut arena.bytes, fold.step(state, record.value()));
+                // A sum that is full stays as it is, and a new group takes its slot.
+                let Some(state) = fold.step(state, record.value()) else {
+                    return start_group(arena);
+                };
+                group.set_state(&mut arena.bytes, state);
             } else if state == 0
                 && repeats < u32::MAX as usize
-                && shape.value(first).equals(record.value())
+                && group.first_value(&arena.bytes).equals(record.value())
             {
                 group.set_repeats(&mut arena.bytes, repeats + 1);
             } else {
@@ -245,7 +253,7 @@ fn add_group(
     let group = Group(arena.used + GROUP_HEADER);
     item::set(&mut arena.bytes, arena.used, record.partition as usize);
     group.set_repeats(&mut arena.bytes, 0);
-    group.set_state(&mut arena.bytes, fold.map_or(0, |fold| fold.step(fold.start, record.value())));
+    group.set_state(&mut arena.bytes, fold.map_or(0, |fold| fold.first(record.value())));
     arena.used = group.0 + record.write(&mut arena.bytes[group.0..]);
     arena.add_entry(record.partition);
     Ok(group)
@@ -256,21 +264,21 @@ fn add_value(arena: &mut Arena, table: usize, group: Group, value: Padded) -> Re
     // The length of a small value takes at most three bytes.
     let needed = value.len() + if value.len() < 0x80 { 1 } else { 3 };
     let bytes = &arena.bytes[..];
-    let chunk = match group.last_chunk(bytes) {
+    let list = match group.last_list(bytes) {
         Some(last) if last.values_end(bytes) + needed <= last.0 + last.size(bytes) => last,
         last => {
-            // Chunks grow by half, in whole values, to waste little on keys that have few.
-            let grown = last.map_or(16, |last| last.size(bytes) * 3 / 2).min(MAX_CHUNK);
-            let size = CHUNK_HEADER + (grown / needed).max(1) * needed;
+            // Lists grow by half, in whole values, to waste little on keys that have few.
+            let grown = last.map_or(16, |last| last.size(bytes) * 3 / 2).min(MAX_VALUE_LIST);
+            let size = VALUE_LIST_HEADER + (grown / needed).max(1) * needed;
             reserve(arena, table, size)?;
             arena.used += size;
-            group.add_chunk(&mut arena.bytes, arena.used - size, size)
+            group.add_list(&mut arena.bytes, arena.used - size, size)
         }
     };
-    let (start, chunk_end) = (chunk.values_end(&arena.bytes), chunk.0 + chunk.size(&arena.bytes));
-    let free = &mut arena.bytes[start..chunk_end];
+    let (start, list_end) = (list.values_end(&arena.bytes), list.0 + list.size(&arena.bytes));
+    let free = &mut arena.bytes[start..list_end];
     let header = vint::write(free, value.len() as i64);
     value.copy_to(&mut free[header..]);
-    chunk.set_values_end(&mut arena.bytes, start + header + value.len());
+    list.set_values_end(&mut arena.bytes, start + header + value.len());
     Ok(())
 }

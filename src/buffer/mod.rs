@@ -3,6 +3,7 @@
 mod arena;
 mod group;
 mod item;
+mod meter;
 mod reader;
 
 use std::ops::Range;
@@ -11,16 +12,19 @@ use std::sync::Arc;
 use arena::Arena;
 use group::{Groups, Stop};
 use item::PLAIN_HEADER;
-pub use reader::BufferRun;
+pub use meter::Meter;
+use meter::Share;
+pub use reader::{BufferRun, Position};
 
-use crate::batch::{Batch, LargeRecord};
-use crate::error::Result;
+use crate::base::Result;
 use crate::fold::Fold;
-use crate::host::Host;
+use crate::host::Comparator;
+use crate::order::Order;
 use crate::order::sort_key::{Kind, SortKeys};
-use crate::order::{Keys, Order};
+use crate::record::Keys;
+use crate::record::Run;
+use crate::record::{Batch, LargeRecord};
 use crate::record::{MAX_HEADER, Padded};
-use crate::run::Run;
 use crate::sort::{self, Entry, PREFETCH_DISTANCE, Sorter};
 
 /// Offsets are 32 bits wide, and a larger buffer would only sort more slowly.
@@ -35,35 +39,44 @@ pub struct Buffer {
     plain_from: usize,
     sorted_by: Option<Arc<Order>>,
     distinct_keys: usize,
-    /// The most memory that has been touched and not released.
-    resident: usize,
+    share: Share,
+    capacity: usize,
     pub records: u64,
     /// Of keys and values.
     pub bytes: u64,
+    /// Keys of grouped records are not counted, since any reader has room for them.
+    pub longest_key: usize,
 }
 
 impl Buffer {
-    pub fn new(capacity: usize, partitions: u32, fold: Option<Fold>) -> Result<Self> {
+    pub fn new(
+        capacity: usize,
+        partitions: u32,
+        fold: Option<Fold>,
+        meter: Arc<Meter>,
+    ) -> Result<Self> {
         let arena = Arena::new(capacity.min(MAX_CAPACITY), partitions)?;
-        let (groups, sorted_by) = (None, None);
         Ok(Self {
+            share: Share::new(meter, arena.limit),
             arena,
             fold,
-            groups,
+            groups: None,
             plain_from: 0,
-            sorted_by,
+            sorted_by: None,
             distinct_keys: 0,
-            resident: 0,
+            capacity,
             records: 0,
             bytes: 0,
+            longest_key: 0,
         })
     }
 
-    /// Empties the buffer and readies it for up to `limit` bytes.
-    pub fn open(&mut self, limit: usize, keys_repeat: bool) {
-        self.arena.clear(limit);
+    /// Empties the buffer and readies it for records.
+    pub fn open(&mut self, keys_repeat: bool) {
+        self.arena.clear();
         self.groups = Some(Groups::new(&mut self.arena, keys_repeat));
-        (self.plain_from, self.sorted_by, self.records, self.bytes) = (usize::MAX, None, 0, 0);
+        (self.plain_from, self.sorted_by) = (usize::MAX, None);
+        (self.records, self.bytes, self.longest_key) = (0, 0, 0);
     }
 
     /// Takes records from the front of `range`. Any that are left did not fit.
@@ -78,6 +91,7 @@ impl Buffer {
                     break;
                 };
                 self.arena.used += record.write(out);
+                self.longest_key = self.longest_key.max(record.key.len());
                 range.start += 1;
             }
         }
@@ -89,6 +103,7 @@ impl Buffer {
         self.stop_grouping();
         let Some(out) = self.start_plain(record.partition, record.size()) else { return Ok(false) };
         self.arena.used += record.read(out)?;
+        self.longest_key = self.longest_key.max(record.key_len);
         self.note_added(1, record.size());
         Ok(true)
     }
@@ -116,7 +131,7 @@ impl Buffer {
         self.records += records as u64;
         self.bytes += bytes as u64;
         let touched = self.arena.footprint() + self.groups.as_ref().map_or(0, Groups::table_bytes);
-        self.resident = self.resident.max(touched.min(self.arena.limit));
+        self.share.grow_to(touched.min(self.arena.limit));
     }
 
     /// The records and groups that there are to sort.
@@ -128,12 +143,8 @@ impl Buffer {
         self.arena.footprint() >= self.arena.limit / 8 * 7
     }
 
-    pub fn limit(&self) -> usize {
-        self.arena.limit
-    }
-
-    pub fn resident(&self) -> usize {
-        self.resident
+    pub fn capacity(&self) -> usize {
+        self.capacity
     }
 
     /// Whether, as the last sort found, grouping would pay for records like these.
@@ -145,26 +156,22 @@ impl Buffer {
     pub fn run_size(&self) -> u64 {
         match self.fold {
             Some(_) => self.arena.used as u64,
+            // A length takes one byte, and at most one more for every 64 that it counts.
             None => self.bytes + self.bytes / 64 + 2 * self.records,
         }
     }
 
-    /// Whether reading it gives one folded record for each key.
-    pub fn is_folded(&self) -> bool {
-        self.fold.is_some() && self.plain_from >= self.arena.used
+    /// How many records reading it gives, if they were all folded as they arrived.
+    pub fn folded_records(&self) -> Option<u64> {
+        let all_grouped = self.plain_from >= self.arena.used;
+        (self.fold.is_some() && all_grouped).then_some(self.arena.entries as u64)
     }
 
     /// Gives back the memory that its sorted contents do not need.
     pub fn trim(&mut self) {
         self.arena.largest = 0;
-        self.resident = self.resident.min(self.arena.footprint());
+        self.share.shrink_to(self.arena.footprint());
         self.arena.release_from(self.arena.footprint());
-    }
-
-    /// Gives back all its memory. It must be opened again.
-    pub fn release(&mut self) {
-        self.arena.release_from(0);
-        self.resident = 0;
     }
 
     pub fn is_sorted_by(&self, order: &Arc<Order>) -> bool {
@@ -195,12 +202,12 @@ impl Buffer {
         self.distinct_keys = sorted.sum();
     }
 
-    pub fn sort_in_host(&mut self, host: &dyn Host) -> Result<()> {
+    pub fn sort_in_host(&mut self, comparator: &dyn Comparator) -> Result<()> {
         let (plain_from, used, partitions) = (self.plain_from, self.arena.used, self.partitions());
         let (records, entries, spare) = self.arena.split();
         scatter(item::walk(records, plain_from, used), &partitions, entries, |_| 0);
         for range in partitions {
-            sort::sort_in_host(&mut entries[widen(range)], spare, records, host)?;
+            sort::sort_in_host(&mut entries[widen(range)], spare, records, comparator)?;
         }
         (self.sorted_by, self.distinct_keys) = (None, entries.len());
         Ok(())

@@ -1,18 +1,46 @@
-//! Hadoop's codecs. Each is either a packer, which compresses blocks on any thread, or a
-//! stream, which sees the parts of a segment in order.
+//! Hadoop's codecs. Each is either a packer, which compresses a stretch of a segment on any thread,
+//! or a stream, which sees a segment's stretches in order.
 
 mod block;
 mod stream;
 
 use std::sync::Arc;
 
-use crate::error::Result;
-use crate::host::Host;
-use crate::pipe::Packer;
-use crate::plan::Codec;
+pub use block::Framer;
+use serde::{Deserialize, Serialize};
+
+use crate::base::{Error, Result};
+use crate::host::Compressor;
+
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[serde(tag = "kind", rename_all = "UPPERCASE", rename_all_fields = "camelCase")]
+#[serde(deny_unknown_fields)]
+pub enum Codec {
+    None,
+    /// `buffer` is the size of the reader's buffers, which every frame must fit.
+    Snappy {
+        buffer: usize,
+    },
+    Lz4 {
+        buffer: usize,
+        high: bool,
+    },
+    Deflate {
+        gzip: bool,
+        level: i32,
+    },
+    Bzip2 {
+        block_size: u32,
+    },
+    Zstd {
+        level: i32,
+    },
+    /// The host's own.
+    Callback,
+}
 
 /// A stretch of one segment, as it is and as the packer left it.
-pub struct Part<'a> {
+pub struct Stretch<'a> {
     pub raw: &'a mut [u8],
     pub packed: &'a mut [u8],
     pub first: bool,
@@ -23,36 +51,37 @@ pub struct Part<'a> {
 pub type Emit<'a> = dyn FnMut(&mut [u8]) -> Result<()> + 'a;
 
 pub trait Stream: Send {
-    fn write(&mut self, part: Part, emit: &mut Emit) -> Result<()>;
+    fn write(&mut self, stretch: Stretch, emit: &mut Emit) -> Result<()>;
 }
 
-impl<F: FnMut(Part, &mut Emit) -> Result<()> + Send> Stream for F {
-    fn write(&mut self, part: Part, emit: &mut Emit) -> Result<()> {
-        self(part, emit)
+impl<F: FnMut(Stretch, &mut Emit) -> Result<()> + Send> Stream for F {
+    fn write(&mut self, stretch: Stretch, emit: &mut Emit) -> Result<()> {
+        self(stretch, emit)
     }
 }
 
-pub fn packer(codec: Codec) -> Option<Box<dyn Packer>> {
+pub fn packer(codec: Codec) -> Option<Framer> {
     match codec {
-        Codec::Snappy { buffer } => Some(Box::new(block::snappy(buffer))),
-        Codec::Lz4 { buffer, high } => Some(Box::new(block::lz4(buffer, high))),
-        Codec::Deflate { gzip, level } => Some(Box::new(block::deflate(gzip, level))),
+        Codec::Snappy { buffer } => Some(block::snappy(buffer)),
+        Codec::Lz4 { buffer, high } => Some(block::lz4(buffer, high)),
+        Codec::Deflate { gzip, level } => Some(block::deflate(gzip, level)),
         Codec::None | Codec::Bzip2 { .. } | Codec::Zstd { .. } | Codec::Callback => None,
     }
 }
 
-pub fn stream(codec: Codec, host: &Arc<dyn Host>) -> Result<Box<dyn Stream>> {
+/// `host` is needed for [`Codec::Callback`] alone.
+pub fn stream(codec: Codec, host: Option<Arc<dyn Compressor>>) -> Result<Box<dyn Stream>> {
     Ok(match codec {
-        Codec::None => Box::new(|part: Part, emit: &mut Emit| emit(part.raw)),
+        Codec::None => Box::new(|stretch: Stretch, emit: &mut Emit| emit(stretch.raw)),
         Codec::Snappy { .. } | Codec::Lz4 { .. } | Codec::Deflate { .. } => {
-            Box::new(|part: Part, emit: &mut Emit| emit(part.packed))
+            Box::new(|stretch: Stretch, emit: &mut Emit| emit(stretch.packed))
         }
-        Codec::Bzip2 { block_size } => Box::new(stream::bzip2(block_size)),
+        Codec::Bzip2 { block_size } => Box::new(stream::bzip2(block_size.clamp(1, 9))),
         Codec::Zstd { level } => Box::new(stream::zstd(level)?),
         Codec::Callback => {
-            let host = host.clone();
-            Box::new(move |part: Part, emit: &mut Emit| {
-                emit(&mut host.compress(part.raw, part.first, part.last)?)
+            let host = host.ok_or(Error::Malformed("codec"))?;
+            Box::new(move |stretch: Stretch, emit: &mut Emit| {
+                emit(&mut host.compress(stretch.raw, stretch.first, stretch.last)?)
             })
         }
     })

@@ -9,7 +9,7 @@ use jni::refs::Global;
 use jni::strings::JNIString;
 use jni::{Env, JavaVM, jni_str};
 
-use crate::error::{Error, Result};
+use crate::base::{Error, Result};
 
 type Thrown = Global<JThrowable<'static>>;
 

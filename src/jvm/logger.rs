@@ -1,14 +1,22 @@
 //! Forwards this crate's `log` lines to SLF4J, and so to the task log.
 
+use jni::strings::JNIStr;
 use jni::{jni_sig, jni_str};
-use log::{LevelFilter, Log, Metadata, Record};
+use log::{Level, LevelFilter, Log, Metadata, Record};
 
 use super::error::upcall;
+use crate::base::Result;
 
-pub fn install(debug: bool) {
+const NATIVE: &JNIStr = jni_str!("io/spillway/bridge/Native");
+
+pub fn install() -> Result<()> {
     // Fails for every task in this JVM but the first.
     log::set_logger(&Slf4j).ok();
+    let debug = upcall(|env| {
+        env.call_static_method(NATIVE, jni_str!("logsDebug"), jni_sig!("()Z"), &[])?.z()
+    })?;
     log::set_max_level(if debug { LevelFilter::Debug } else { LevelFilter::Info });
+    Ok(())
 }
 
 /// Holds no reference to a class, which would keep a job's class loader alive.
@@ -26,13 +34,16 @@ impl Log for Slf4j {
         }
         let outcome = upcall(|env| {
             let line = env.new_string(record.args().to_string())?;
-            let arguments = [(record.level() as i32).into(), (&line).into()];
-            let signature = jni_sig!("(ILjava/lang/String;)V");
+            let method = match record.level() {
+                Level::Error | Level::Warn => jni_str!("warn"),
+                Level::Info => jni_str!("info"),
+                Level::Debug | Level::Trace => jni_str!("debug"),
+            };
             env.call_static_method(
-                jni_str!("io/spillway/Native"),
-                jni_str!("log"),
-                signature,
-                &arguments,
+                NATIVE,
+                method,
+                jni_sig!("(Ljava/lang/String;)V"),
+                &[(&line).into()],
             )?
             .v()
         });

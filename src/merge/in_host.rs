@@ -1,27 +1,24 @@
 //! A merge whose order comes from the job's comparator, many keys to a call.
 
-use super::Picker;
-use crate::cursor::Cursor;
-use crate::error::Result;
-use crate::host::Host;
-use crate::order::Keys;
+use std::sync::Arc;
 
-pub struct HostMerge<'a> {
-    host: &'a dyn Host,
+use super::Picker;
+use crate::base::Result;
+use crate::host::{Comparator, KeyMerge};
+use crate::record::{Cursor, Keys};
+
+pub struct HostMerge {
+    merge: Box<dyn KeyMerge>,
     keys: Keys,
     /// The sources of which the host holds no key.
     hungry: std::ops::Range<usize>,
     picks: std::vec::IntoIter<i32>,
 }
 
-impl<'a> HostMerge<'a> {
-    pub fn new(host: &'a dyn Host) -> Self {
-        Self { host, keys: Keys::default(), hungry: 0..0, picks: Default::default() }
-    }
-
-    pub fn start(&mut self, sources: usize) -> Result<()> {
-        (self.hungry, self.picks) = (0..sources, Default::default());
-        self.host.start_merge(sources)
+impl HostMerge {
+    pub fn start(comparator: &dyn Comparator, sources: usize) -> Result<Self> {
+        let merge = comparator.start_merge(sources)?;
+        Ok(Self { merge, keys: Keys::default(), hungry: 0..sources, picks: Default::default() })
     }
 
     /// The source of the next key. `feed` supplies a source's next keys: at least one unless it
@@ -32,7 +29,7 @@ impl<'a> HostMerge<'a> {
             for source in std::mem::take(&mut self.hungry) {
                 self.keys.clear();
                 feed(source, &mut self.keys);
-                self.picks = self.host.feed_merge(&self.keys)?.into_iter();
+                self.picks = self.merge.feed(&self.keys)?.into_iter();
             }
             if let Some(&last) = self.picks.as_slice().last() {
                 self.hungry = last as usize..last as usize + 1;
@@ -42,14 +39,29 @@ impl<'a> HostMerge<'a> {
     }
 }
 
-impl Picker for HostMerge<'_> {
+/// Starts one [`HostMerge`] for each partition.
+pub struct HostPicker {
+    comparator: Arc<dyn Comparator>,
+    merge: Option<HostMerge>,
+}
+
+impl HostPicker {
+    pub fn new(comparator: Arc<dyn Comparator>) -> Self {
+        Self { comparator, merge: None }
+    }
+}
+
+impl Picker for HostPicker {
     fn first(&mut self, cursors: &[Cursor]) -> Result<Option<usize>> {
-        self.start(cursors.len())?;
+        // Ending the last merge first lets the host use its arrays again.
+        self.merge = None;
+        self.merge = Some(HostMerge::start(&*self.comparator, cursors.len())?);
         self.next(cursors, 0)
     }
 
     #[inline]
     fn next(&mut self, cursors: &[Cursor], _last: usize) -> Result<Option<usize>> {
-        self.pick(|run, keys| cursors[run].keys_ahead().for_each(|key| keys.push(key)))
+        let Some(merge) = &mut self.merge else { return Ok(None) };
+        merge.pick(|run, keys| cursors[run].keys_ahead().for_each(|key| keys.push(key)))
     }
 }

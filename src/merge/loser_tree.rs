@@ -1,9 +1,9 @@
 //! A tournament over the runs' current keys that mostly compares integers, without branches.
 
 use super::Picker;
-use crate::cursor::Cursor;
-use crate::error::Result;
+use crate::base::Result;
 use crate::order::sort_key::{Scratch, SortKeys, common_prefix};
+use crate::record::Cursor;
 use crate::record::Padded;
 
 /// From the top: four zero bits, [`NODE_BYTES`] of a sort key, their number (one more if it goes
@@ -36,8 +36,14 @@ pub struct LoserTree<K> {
 
 impl<K: SortKeys> LoserTree<K> {
     pub fn new(keys: K) -> Self {
-        let (nodes, winners, scratch, skipped) = Default::default();
-        Self { keys, nodes, winners, scratch, skipped, ties: 0 }
+        Self {
+            keys,
+            nodes: Vec::new(),
+            winners: Vec::new(),
+            scratch: Vec::new(),
+            skipped: Vec::new(),
+            ties: 0,
+        }
     }
 
     #[inline(always)]

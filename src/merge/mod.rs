@@ -2,21 +2,25 @@
 
 mod in_host;
 mod loser_tree;
+pub mod passes;
+
+use std::sync::Arc;
 
 pub use in_host::HostMerge;
+use in_host::HostPicker;
 use loser_tree::LoserTree;
 
-use crate::cursor::Cursor;
-use crate::error::Result;
-use crate::host::Host;
+use crate::base::Result;
+use crate::host::Comparator;
 use crate::order::Order;
 use crate::order::sort_key::Kind;
-use crate::run::{BoxedRun, Run};
+use crate::record::Cursor;
+use crate::record::{BoxedRun, Run};
 
 /// The most runs in one merge. A node of the tree has 16 bits for the run.
 pub const MAX_RUNS: usize = 4096;
 
-pub fn by_order<'a>(runs: Vec<BoxedRun<'a>>, order: &'a Order) -> BoxedRun<'a> {
+pub fn by_order<'a>(runs: Vec<BoxedRun<'a>>, order: &Arc<Order>) -> BoxedRun<'a> {
     match order.sort_keys() {
         Kind::Number(keys) => Merger::boxed(runs, LoserTree::new(keys)),
         Kind::Verbatim(keys) => Merger::boxed(runs, LoserTree::new(keys)),
@@ -24,8 +28,8 @@ pub fn by_order<'a>(runs: Vec<BoxedRun<'a>>, order: &'a Order) -> BoxedRun<'a> {
     }
 }
 
-pub fn in_host<'a>(runs: Vec<BoxedRun<'a>>, host: &'a dyn Host) -> BoxedRun<'a> {
-    Merger::boxed(runs, HostMerge::new(host))
+pub fn in_host<'a>(runs: Vec<BoxedRun<'a>>, comparator: Arc<dyn Comparator>) -> BoxedRun<'a> {
+    Merger::boxed(runs, HostPicker::new(comparator))
 }
 
 /// Chooses the cursor with the least key. It never assumes that a run is sorted: a combiner's

@@ -1,9 +1,12 @@
 //! The kinds of field that keys are serialized from.
 
-use crate::record::Padded;
-use crate::vint;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+use crate::record::Padded;
+use crate::record::vint;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "UPPERCASE")]
 pub enum Field {
     Byte,
     Short,
@@ -23,12 +26,6 @@ pub enum Field {
 }
 
 impl Field {
-    /// In the order of Java's `KeyOrder.Field`.
-    pub const ALL: [Self; 11] = {
-        use Field::*;
-        [Byte, Short, Int, Long, VLong, Float, Double, Text, Utf, Bytes, Rest]
-    };
-
     pub fn is_string(self) -> bool {
         matches!(self, Self::Text | Self::Utf | Self::Bytes | Self::Rest)
     }

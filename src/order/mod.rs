@@ -1,20 +1,18 @@
 //! Key order. One description, an [`Order`], serves built-in and guessed keys, sort and merge.
 
-mod arbiter;
 mod field;
-mod guess;
-mod keys;
 mod normalize;
 pub mod sort_key;
 
-pub use arbiter::{Arbiter, Checked};
 pub use field::Field;
-pub use keys::Keys;
 
-use crate::error::{Error, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::base::{Error, Result};
 
 /// The fields of a serialized key, and the terms by which keys are compared, first term first.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
 pub struct Order {
     pub fields: Vec<Field>,
     pub terms: Vec<Term>,
@@ -23,7 +21,8 @@ pub struct Order {
 /// More fields than this are not described; the rest of the key counts as one.
 pub const MAX_FIELDS: usize = 16;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
 pub struct Term {
     pub field: usize,
     pub reading: Reading,
@@ -32,7 +31,8 @@ pub struct Term {
     pub columns: Option<Columns>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum Reading {
     /// Numbers as Java compares them, and strings by their unsigned bytes.
     Natural,
@@ -44,14 +44,17 @@ pub enum Reading {
     Decimal,
 }
 
-/// A span of a delimited string, as in `sort -k`. Positions count from 1; an end of 0 is open.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A span of a delimited string, as in `sort -k`. Positions count from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Columns {
     pub separator: u8,
     pub first: usize,
     pub first_byte: usize,
-    pub last: usize,
-    pub last_byte: usize,
+    /// Without it, the span goes on to the end of the string.
+    pub last: Option<usize>,
+    /// Without it, the span takes all of the last column.
+    pub last_byte: Option<usize>,
 }
 
 impl Term {
@@ -60,32 +63,24 @@ impl Term {
     }
 }
 
-impl Order {
-    /// Reads the form that Java's `KeyOrder.encode` writes: the number of fields, each field's
-    /// kind, and eight numbers for each term.
-    pub fn decode(numbers: &[i32]) -> Result<Self> {
-        let numbers: Vec<usize> = numbers.iter().map(|&number| number.max(0) as usize).collect();
-        Self::parse(&numbers).ok_or(Error::Malformed("key order"))
-    }
+/// What the host knows of the job's order.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct OrderSpec {
+    /// If not, only the job's comparator knows it, and `order` has the likely fields, with terms
+    /// where there is a hint.
+    pub known: bool,
+    pub order: Order,
+}
 
-    fn parse(numbers: &[usize]) -> Option<Self> {
-        const READINGS: [Reading; 4] =
-            [Reading::Natural, Reading::Raw, Reading::CaseFolded, Reading::Decimal];
-        let (&count, rest) = numbers.split_first().filter(|(count, _)| **count <= MAX_FIELDS)?;
-        let (kinds, terms) = rest.split_at_checked(count)?;
-        let fields = kinds.iter().map(|&kind| Field::ALL.get(kind).copied());
-        let terms = terms.chunks(8).map(|term| {
-            let [field, reading, descending, separator, first, first_byte, last, last_byte] =
-                term.try_into().ok()?;
-            let columns =
-                Columns { separator: separator as u8, first, first_byte, last, last_byte };
-            (field < count).then_some(Term {
-                field,
-                reading: *READINGS.get(reading)?,
-                descending: descending != 0,
-                columns: (first > 0).then_some(columns),
-            })
-        });
-        Some(Self { fields: fields.collect::<Option<_>>()?, terms: terms.collect::<Option<_>>()? })
+impl Order {
+    /// Makes an order from the host safe to apply.
+    pub fn validated(mut self) -> Result<Self> {
+        if self.fields.len() > MAX_FIELDS {
+            self.fields.truncate(MAX_FIELDS);
+            self.fields[MAX_FIELDS - 1] = Field::Rest;
+        }
+        let valid = self.terms.iter().all(|term| term.field < self.fields.len());
+        valid.then_some(self).ok_or(Error::Malformed("key order"))
     }
 }

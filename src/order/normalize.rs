@@ -107,14 +107,12 @@ impl Columns {
                 .try_fold(0, |start, _| Some(column_end(start) + 1).filter(|&at| at <= text.len()))
         };
         let Some(start) = column_start(self.first) else { return &[] };
-        let last_start = match self.last {
-            0 => None,
-            last if last == self.first => Some(start),
-            last => column_start(last),
-        };
+        let last_start = self
+            .last
+            .and_then(|last| if last == self.first { Some(start) } else { column_start(last) });
         let end = last_start.map_or(text.len(), |at| match self.last_byte {
-            0 => column_end(at),
-            bytes => text.len().min(at + bytes),
+            None => column_end(at),
+            Some(bytes) => text.len().min(at.saturating_add(bytes)),
         });
         text.get(start + self.first_byte.saturating_sub(1)..end).unwrap_or_default()
     }

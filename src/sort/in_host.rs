@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::Entry;
-use crate::error::Result;
-use crate::host::Host;
+use crate::base::Result;
+use crate::host::Comparator;
 use crate::merge::HostMerge;
-use crate::order::Keys;
+use crate::record::Keys;
 
 /// What Java holds of all the blocks together while it merges them.
 const MERGE_KEYS: usize = 16 << 10;
@@ -16,7 +16,7 @@ pub fn sort_in_host(
     entries: &mut [Entry],
     spare: &mut [Entry],
     arena: &[u8],
-    host: &dyn Host,
+    comparator: &dyn Comparator,
 ) -> Result<()> {
     if entries.len() < 2 {
         return Ok(());
@@ -27,7 +27,7 @@ pub fn sort_in_host(
         keys.push(entry.key(arena));
         if keys.is_full() || at + 1 == entries.len() {
             let block = at + 1 - keys.count()..at + 1;
-            for (sorted, index) in spare[block.clone()].iter_mut().zip(host.sort(&keys)?) {
+            for (sorted, index) in spare[block.clone()].iter_mut().zip(comparator.sort(&keys)?) {
                 *sorted = entries[block.start + index as usize];
             }
             blocks.push(block);
@@ -40,8 +40,7 @@ pub fn sort_in_host(
     }
 
     let (most_keys, most_bytes) = (MERGE_KEYS / blocks.len() + 16, MERGE_BYTES / blocks.len());
-    let mut merge = HostMerge::new(host);
-    merge.start(blocks.len())?;
+    let mut merge = HostMerge::start(comparator, blocks.len())?;
     for merged in entries {
         let picked = merge.pick(|block, keys| {
             for entry in spare[blocks[block].clone()].iter().take(most_keys) {

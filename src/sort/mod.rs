@@ -7,8 +7,8 @@ use bytemuck::{Pod, Zeroable};
 
 pub use in_host::sort_in_host;
 
+use crate::base::prefetch::prefetch;
 use crate::order::sort_key::{Scratch, SortKeys, common_prefix};
-use crate::prefetch::prefetch;
 use crate::record::{PADDING, Padded, Shape};
 
 /// The bytes of a sort key in a prefix. Its last byte holds their number, or one more if the key
@@ -131,7 +131,7 @@ impl<'a, K: SortKeys> Sorter<'a, K> {
     ) -> usize {
         let arena = self.arena;
         if refills > MAX_REFILLS {
-            let (keys, [left, right]) = (self.keys, &mut self.scratch);
+            let (keys, [left, right]) = (&self.keys, &mut self.scratch);
             ties.sort_unstable_by(|a, b| {
                 let (left, right) = (keys.of(a.key(arena), left), keys.of(b.key(arena), right));
                 left.get().cmp(right.get()).then(a.offset.cmp(&b.offset))

@@ -1,166 +1,132 @@
-//! Spill files: a private format, read once from start to end, so that it needs no index.
+//! Spills: sorted runs in a private format, read from start to end, so that they need no index.
+//! A spill is kept in files, or parked in memory.
 //!
 //! ```text
-//! file      block...                  (all of it encrypted if the job asks for that)
-//! block     CRC-32 of the rest | stored length | length | contents, as LZ4 if the lengths differ
+//! spill     block...                  (all of it encrypted if the job asks for that)
+//! block     CRC-32 of the rest | stored length | length | contents, compressed if the two differ
 //! contents  records | (partition, end of its records)... | number of those pairs
 //! ```
 //!
 //! Numbers are 32 bits, little-endian. Records continue from one block into the next.
 
-mod pace;
+mod block;
+mod parking;
 mod parts;
 mod reader;
 
-use std::io::Read;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Instant;
 
-use byteorder::{ByteOrder, LittleEndian};
-use lz4::block::CompressionMode;
-pub(crate) use pace::Pace;
+pub use block::{Compression, header};
+use block::{SpillCommitter, SpillPacker};
+pub use parking::{Limits, Parking};
 use parts::{PartReader, PartWriter, Parts};
-pub use reader::SpillRun;
+pub use reader::{Source, SpillRun};
 
-use crate::cipher::{self, Cipher, Iv};
-use crate::error::Result;
-use crate::file::FileWriter;
-use crate::pipe::{Block, Committer, Format, Packer};
-use crate::plan::Codec;
-use crate::run::BoxedRun;
-use crate::sink::{self, Pass};
-use crate::task::Task;
+use crate::base::{KIB, Result};
+use crate::host::Files;
+use crate::io::cipher::{self, Cipher, Iv};
+use crate::io::sink::{Format, Sink, TRAILER, Writer};
+use crate::record::{BoxedRun, WINDOW};
 
-const HEADER: usize = 12;
+/// Reading memory takes no system call, so small blocks do, and a merge of many takes little room.
+const PARKED_BLOCK: usize = 32 * KIB;
 
-/// A fifth faster than the default, for a few percent more disk.
-const FAST: CompressionMode = CompressionMode::FAST(4);
+/// Where a spill goes.
+#[derive(Clone, Copy)]
+pub enum Home<'a> {
+    Disk {
+        block_size: usize,
+    },
+    /// What the parking turns away goes to disk.
+    Parked(&'a Arc<Parking>),
+}
 
-pub(crate) struct Spill {
+/// Writes and opens the spills of one task, on any number of threads.
+pub struct SpillStore {
+    writer: Writer,
+    files: Arc<dyn Files>,
+    compression: Compression,
+    cipher_key: Option<Vec<u8>>,
+    spills_on_disk: AtomicU64,
+}
+
+/// Its files are deleted, and its memory given back, with this value and the runs opened from it.
+pub struct Spill {
     parts: Arc<Parts>,
     iv: Option<Iv>,
+    block_size: usize,
     pub size: u64,
-    pub records: u64,
+}
+
+impl SpillStore {
+    pub fn new(
+        writer: Writer,
+        files: Arc<dyn Files>,
+        compression: Compression,
+        cipher_key: Option<Vec<u8>>,
+    ) -> Self {
+        Self { writer, files, compression, cipher_key, spills_on_disk: AtomicU64::new(0) }
+    }
+
+    /// `size` is an upper estimate, by which Hadoop chooses a disk. Also returns what `fill` does.
+    pub fn write<T>(
+        &self,
+        home: Home,
+        size: u64,
+        fill: impl FnOnce(&mut Sink) -> Result<T>,
+    ) -> Result<(Spill, T)> {
+        let (block_size, parking) = match home {
+            Home::Disk { block_size } => (block_size, None),
+            Home::Parked(parking) => (PARKED_BLOCK, Some(parking.clone())),
+        };
+        let parts = Arc::new(Parts::new(parking.is_none()));
+        let iv = self.cipher_key.as_ref().map(|_| cipher::fresh_iv()).transpose()?;
+        let out = PartWriter::new(parts.clone(), parking, self.files.clone(), size);
+        let (compression, destination) = (self.compression, parts.clone());
+        let format = Format {
+            block_size,
+            segments: false,
+            // Handing so small a block to another thread costs more than copying it.
+            shared: parts.is_on_disk(),
+            new_packer: Box::new(move || {
+                Some(Box::new(SpillPacker::new(compression, destination.clone())))
+            }),
+            committer: Box::new(SpillCommitter { out, cipher: self.cipher(iv)? }),
+        };
+        let outcome = self.writer.write_run(format, fill)?;
+        self.spills_on_disk.fetch_add(parts.is_on_disk().into(), Relaxed);
+        Ok((Spill { size: parts.size(), parts, iv, block_size }, outcome))
+    }
+
+    /// With `consume`, what has been read is given up, and the spill cannot be opened again.
+    pub fn open(&self, spill: &Spill, consume: bool) -> Result<BoxedRun<'static>> {
+        let cipher = self.cipher(spill.iv)?;
+        let source = PartReader::new(spill.parts.clone(), cipher, self.writer.clone(), consume);
+        Ok(Box::new(SpillRun::new(source, spill.size, spill.block_size, self.compression)))
+    }
+
+    pub fn spills_on_disk(&self) -> u64 {
+        self.spills_on_disk.load(Relaxed)
+    }
+
+    fn cipher(&self, iv: Option<Iv>) -> Result<Option<Cipher>> {
+        self.cipher_key.as_ref().zip(iv).map(|(key, iv)| Cipher::new(key, &iv, 0)).transpose()
+    }
 }
 
 impl Spill {
-    /// `size` is an estimate, by which Hadoop chooses a disk. If the job compresses, so does this,
-    /// unless there is a `pace` that says otherwise.
-    pub fn write(
-        task: &Task,
-        run: BoxedRun,
-        pass: Pass,
-        size: u64,
-        pace: Option<&mut Pace>,
-    ) -> Result<Self> {
-        let number = task.spills.fetch_add(1, Relaxed) as u32;
-        let parts = Parts::new(task.host.spill_path(number, size)?);
-        let mut writer = FileWriter::new(PartWriter::new(parts.clone()), &parts.path);
-        let iv = task.plan.cipher_key.as_ref().map(|_| cipher::fresh_iv()).transpose()?;
-        writer.cipher = cipher_for(task, iv)?;
-        let compress = match (task.plan.codec, pace) {
-            (Codec::None, _) => false,
-            (_, None) => true,
-            (_, Some(pace)) => pace.compresses(size, Instant::now(), task.host.spare_disk()?),
-        };
-        let format = Format {
-            block_size: task.sizes.spill_block,
-            segments: false,
-            new_packer: Box::new(move || Some(Box::new(SpillPacker { compress }))),
-            committer: Box::new(SpillCommitter(writer)),
-        };
-        let records = sink::write_run(task, run, pass, format)?;
-        Ok(Self { size: parts.size(), parts, iv, records })
+    pub fn is_parked(&self) -> bool {
+        !self.parts.is_on_disk()
     }
 
-    /// With `consume`, it cannot be opened again.
-    pub fn open<'a>(&self, task: &'a Task, consume: bool) -> Result<BoxedRun<'a>> {
-        let path = self.parts.path.clone();
-        let file = PartReader::new(self.parts.clone(), consume.then_some(&task.litter));
-        let source = Source { file, cipher: cipher_for(task, self.iv)? };
-        let progress = Box::new(|bytes| task.progress(bytes, 0));
-        Ok(Box::new(SpillRun::new(source, path, self.size, task.sizes.spill_block, progress)))
+    /// The memory that it takes in a merge, if its keys are short.
+    pub fn reader_bytes(&self) -> usize {
+        reader_bytes(self.block_size)
     }
 }
 
-fn cipher_for(task: &Task, iv: Option<Iv>) -> Result<Option<Cipher>> {
-    task.plan.cipher_key.as_ref().zip(iv).map(|(key, iv)| Cipher::new(key, &iv, 0)).transpose()
-}
-
-/// The header for a block's stored bytes.
-pub fn header(stored: &[u8], len: usize) -> [u8; HEADER] {
-    let mut header = [0; HEADER];
-    LittleEndian::write_u32_into(&[stored.len() as u32, len as u32], &mut header[4..]);
-    let mut crc = crc32fast::Hasher::new();
-    crc.update(&header[4..]);
-    crc.update(stored);
-    LittleEndian::write_u32(&mut header, crc.finalize());
-    header
-}
-
-fn lengths(header: &[u8]) -> (usize, usize) {
-    (LittleEndian::read_u32(&header[4..]) as usize, LittleEndian::read_u32(&header[8..]) as usize)
-}
-
-/// Leaves the header in `packed`, and after it the contents if they shrank.
-struct SpillPacker {
-    compress: bool,
-}
-
-impl Packer for SpillPacker {
-    fn pack(&mut self, block: &mut Block) -> Result<()> {
-        let mut len = block.pieces.last().map_or(0, |piece| piece.end);
-        let table = block.pieces.iter().flat_map(|piece| [piece.partition, piece.end as u32]);
-        for number in table.chain([block.pieces.len() as u32]) {
-            LittleEndian::write_u32(&mut block.raw[len..], number);
-            len += 4;
-        }
-        let contents = &block.raw[..len];
-        let room = if self.compress { block.raw.len() } else { 0 };
-        block.packed.resize(HEADER + room, 0);
-        let (head, packed) = block.packed.split_at_mut(HEADER);
-        // LZ4 fails when its output would not be shorter.
-        let shrunk = self.compress.then(|| {
-            lz4::block::compress_to_buffer(contents, Some(FAST), false, &mut packed[..len - 1])
-        });
-        let stored =
-            shrunk.and_then(|outcome| outcome.ok()).map_or(contents, |size| &packed[..size]);
-        head.copy_from_slice(&header(stored, len));
-        Ok(())
-    }
-}
-
-struct SpillCommitter(FileWriter);
-
-impl Committer for SpillCommitter {
-    fn commit(&mut self, block: &mut Block) -> Result<u64> {
-        let (stored, len) = lengths(&block.packed);
-        if stored == len {
-            self.0.write(&mut block.packed[..HEADER])?;
-            self.0.write(&mut block.raw[..len])?;
-        } else {
-            self.0.write(&mut block.packed[..HEADER + stored])?;
-        }
-        Ok((HEADER + stored) as u64)
-    }
-
-    fn finish(&mut self) -> Result<()> {
-        self.0.flush()
-    }
-}
-
-struct Source<'a> {
-    file: PartReader<'a>,
-    cipher: Option<Cipher>,
-}
-
-impl Read for Source<'_> {
-    fn read(&mut self, out: &mut [u8]) -> std::io::Result<usize> {
-        let count = self.file.read(out)?;
-        if let Some(cipher) = &mut self.cipher {
-            cipher.apply(&mut out[..count]);
-        }
-        Ok(count)
-    }
+pub fn reader_bytes(block_size: usize) -> usize {
+    block_size + TRAILER + WINDOW
 }

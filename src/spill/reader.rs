@@ -1,68 +1,66 @@
 //! Reads a spill back.
 
-use std::io::{ErrorKind, Read};
 use std::ops::Range;
-use std::path::PathBuf;
 
 use byteorder::{ByteOrder, LittleEndian};
 
-use super::{HEADER, header, lengths};
-use crate::error::{Error, Result};
-use crate::run::Run;
-use crate::sink::TRAILER;
+use super::block::{Compression, HEADER, header, lengths};
+use crate::base::{Error, Result};
+use crate::io::sink::TRAILER;
+use crate::record::Run;
 
-/// Is told of each block's size, and may stop the reading.
-pub type Progress<'a> = Box<dyn Fn(u64) -> Result<()> + Send + 'a>;
+/// A spill's bytes, decrypted.
+pub trait Source: Send {
+    fn fill(&mut self, out: &mut [u8]) -> Result<()>;
+
+    /// The error for what was read last.
+    fn damaged(&self, damage: &'static str) -> Error;
+}
 
 /// No byte is passed on before its block's checksum has been verified.
-pub struct SpillRun<'a, R> {
-    source: R,
-    path: PathBuf,
+pub struct SpillRun<S> {
+    source: S,
+    compression: Compression,
     unread: u64,
-    progress: Progress<'a>,
+    /// Each read takes the next block's header along.
+    next_header: Option<[u8; HEADER]>,
     contents: Vec<u8>,
     /// Where the pairs that have not been started are.
     table: Range<usize>,
     records_end: usize,
-    /// The partition of the current piece, and what is left of it.
-    piece: (u32, Range<usize>),
+    /// The partition of the current pair, and what is left of its bytes.
+    current: u32,
+    left: Range<usize>,
+    /// The partition that the caller is reading.
     partition: Option<u32>,
 }
 
-impl<'a, R: Read + Send> SpillRun<'a, R> {
-    pub fn new(
-        source: R,
-        path: PathBuf,
-        size: u64,
-        block_size: usize,
-        progress: Progress<'a>,
-    ) -> Self {
-        let (contents, piece) = (vec![0; block_size + TRAILER], (0, 0..0));
+impl<S: Source> SpillRun<S> {
+    pub fn new(source: S, size: u64, block_size: usize, compression: Compression) -> Self {
         Self {
             source,
-            path,
+            compression,
             unread: size,
-            progress,
-            contents,
+            next_header: None,
+            contents: vec![0; block_size + TRAILER + HEADER],
             table: 0..0,
             records_end: 0,
-            piece,
+            current: 0,
+            left: 0..0,
             partition: None,
         }
     }
 
-    /// Makes sure that the current piece has bytes left. Returns false at the end of the file.
+    /// Makes sure that the current pair has bytes left. Returns false at the end of the spill.
     fn find_bytes(&mut self) -> Result<bool> {
-        while self.piece.1.is_empty() {
+        while self.left.is_empty() {
             if !self.table.is_empty() {
                 let pair = &self.contents[self.table.start..];
                 let (partition, end) =
                     (LittleEndian::read_u32(pair), LittleEndian::read_u32(&pair[4..]) as usize);
-                if partition < self.piece.0 || !(self.piece.1.end..=self.records_end).contains(&end)
-                {
-                    return Err(self.damaged("corrupt"));
-                }
-                self.piece = (partition, self.piece.1.end..end);
+                let in_range = (self.left.end..=self.records_end).contains(&end);
+                self.require(partition >= self.current && in_range)?;
+                (self.current, self.left) = (partition, self.left.end..end);
                 self.table.start += 8;
             } else if self.unread > 0 {
                 self.next_block()?;
@@ -74,58 +72,56 @@ impl<'a, R: Read + Send> SpillRun<'a, R> {
     }
 
     fn next_block(&mut self) -> Result<()> {
-        let (size, len) = self.read_block().map_err(|cause| match cause.kind() {
-            ErrorKind::UnexpectedEof => self.damaged("truncated"),
-            ErrorKind::InvalidData | ErrorKind::InvalidInput => self.damaged("corrupt"),
-            _ => Error::io("read", &self.path)(cause),
-        })?;
-        let pairs = LittleEndian::read_u32(&self.contents[len - 4..]) as usize;
-        self.records_end =
-            (len - 4).checked_sub(8 * pairs).ok_or_else(|| self.damaged("corrupt"))?;
-        (self.table, self.piece.1) = (self.records_end..len - 4, 0..0);
-        self.unread = self.unread.saturating_sub(size as u64);
-        (self.progress)(size as u64)
+        let table_end = self.read_block()? - 4;
+        let pairs = LittleEndian::read_u32(&self.contents[table_end..]) as usize;
+        self.require(8 * pairs <= table_end)?;
+        self.records_end = table_end - 8 * pairs;
+        (self.table, self.left) = (self.records_end..table_end, 0..0);
+        Ok(())
     }
 
-    /// Returns the block's length in the file and that of its contents.
-    fn read_block(&mut self) -> std::io::Result<(usize, usize)> {
-        let require = |condition: bool| condition.then_some(()).ok_or(ErrorKind::InvalidData);
+    /// Returns the length of the block's contents.
+    fn read_block(&mut self) -> Result<usize> {
         let mut head = [0; HEADER];
-        self.source.read_exact(&mut head)?;
-        let (stored, len) = lengths(&head);
-        require(stored <= len && (4..=self.contents.len()).contains(&len))?;
-        let mut packed = vec![0; if stored == len { 0 } else { stored }];
-        let bytes = if stored == len { &mut self.contents[..len] } else { &mut packed };
-        self.source.read_exact(bytes)?;
-        require(header(bytes, len) == head)?;
-        if stored < len {
-            require(
-                lz4::block::decompress_to_buffer(&packed, Some(len as i32), &mut self.contents)?
-                    == len,
-            )?;
+        match self.next_header.take() {
+            Some(next) => head = next,
+            None => self.source.fill(&mut head)?,
         }
-        Ok((HEADER + stored, len))
+        let (stored, len) = lengths(&head);
+        self.require(stored <= len && (4..=self.contents.len() - HEADER).contains(&len))?;
+        self.unread = self.unread.saturating_sub((HEADER + stored) as u64);
+
+        let wanted = stored + if self.unread > 0 { HEADER } else { 0 };
+        let mut packed = vec![0; if stored < len { wanted } else { 0 }];
+        let bytes = if stored < len { &mut packed } else { &mut self.contents[..wanted] };
+        self.source.fill(bytes)?;
+        self.next_header = bytes[stored..].try_into().ok();
+        let mut sound = header(&bytes[..stored], len) == head;
+        if sound && stored < len {
+            let outcome = self.compression.decompress(&packed[..stored], &mut self.contents[..len]);
+            sound = outcome.is_ok_and(|count| count == len);
+        }
+        self.require(sound).map(|()| len)
     }
 
-    fn damaged(&self, damage: &'static str) -> Error {
-        Error::DamagedSpill { path: self.path.clone(), damage }
+    fn require(&self, condition: bool) -> Result<()> {
+        if condition { Ok(()) } else { Err(self.source.damaged("corrupt")) }
     }
 }
 
-impl<R: Read + Send> Run for SpillRun<'_, R> {
+impl<S: Source> Run for SpillRun<S> {
     fn next_partition(&mut self) -> Result<Option<u32>> {
-        self.partition = self.find_bytes()?.then_some(self.piece.0);
+        self.partition = self.find_bytes()?.then_some(self.current);
         Ok(self.partition)
     }
 
     fn read(&mut self, out: &mut [u8]) -> Result<usize> {
-        if !self.find_bytes()? || Some(self.piece.0) != self.partition {
+        if !self.find_bytes()? || Some(self.current) != self.partition {
             return Ok(0);
         }
-        let left = &mut self.piece.1;
-        let count = left.len().min(out.len());
-        out[..count].copy_from_slice(&self.contents[left.start..][..count]);
-        left.start += count;
+        let count = self.left.len().min(out.len());
+        out[..count].copy_from_slice(&self.contents[self.left.start..][..count]);
+        self.left.start += count;
         Ok(count)
     }
 }

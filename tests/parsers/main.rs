@@ -5,7 +5,7 @@ mod targets;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use spillway::error::Error;
+use spillway::base::Error;
 use spillway::spill;
 
 /// Small bytes are the likeliest to be valid lengths and kinds.
@@ -43,8 +43,15 @@ proptest! {
     }
 
     #[test]
-    fn normalizing_reads_nothing_past_the_key(field in 0..11u8, term in vec(0..4u8, 7), key in bytes(30)) {
-        targets::key_order(&[&[1, field, 0], &term[..], &[0xfe], &key[..]].concat());
+    fn normalizing_reads_nothing_past_the_key(
+        field in proptest::sample::select(vec!["BYTE", "INT", "VLONG", "DOUBLE", "TEXT", "UTF", "BYTES", "REST"]),
+        reading in proptest::sample::select(vec!["NATURAL", "RAW", "CASE_FOLDED", "DECIMAL"]),
+        key in bytes(30),
+    ) {
+        let order = format!(
+            r#"{{"fields":["{field}"],"terms":[{{"field":0,"reading":"{reading}","descending":false}}]}}"#
+        );
+        targets::key_order(&[order.as_bytes(), &[0xfe], &key[..]].concat());
     }
 }
 

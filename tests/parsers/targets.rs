@@ -1,15 +1,14 @@
 //! Each function feeds arbitrary bytes to one of our parsers and panics if it misbehaves. The
 //! seeded tests beside this file and the targets in `fuzz/` share them.
 
-use spillway::batch::{Batch, Frame, Incoming};
+use std::sync::Arc;
+
+use spillway::base::{Error, Result};
 use spillway::buffer::{Buffer, BufferRun};
-use spillway::cursor::Cursor;
-use spillway::error::{Error, Result};
 use spillway::merge;
 use spillway::order::{Field, Order, Term};
-use spillway::record::Padded;
-use spillway::run::{BoxedRun, MIN_READ};
-use spillway::spill::{self, SpillRun};
+use spillway::record::{Batch, BoxedRun, Cursor, Frame, Incoming, MIN_READ, Padded};
+use spillway::spill::{self, Compression, Source, SpillRun};
 
 const BLOCK: usize = 1024;
 
@@ -41,13 +40,13 @@ pub fn batch(input: &[u8]) {
     let (incoming, mut batch) = (Fuzzed(frames, data), Batch::new(256));
     let Ok(large) = batch.load(&incoming, 3) else { return };
 
-    let mut buffer = Buffer::new(1 << 16, 3, None).unwrap();
-    buffer.open(1 << 16, false);
+    let mut buffer = Buffer::new(1 << 16, 3, None, Arc::default()).unwrap();
+    buffer.open(false);
     buffer.add(&batch, &mut (0..batch.count()));
     if large.is_some_and(|mut large| buffer.add_large(&mut large).is_err()) {
         return;
     }
-    buffer.sort(&text_order().into());
+    buffer.sort(&text_order());
     assert_eq!(count_records(Box::new(BufferRun::new(&buffer))).unwrap(), incoming.count());
 }
 
@@ -72,10 +71,9 @@ pub fn spill_blocks(input: &[u8]) {
 /// A key order's description, and after a separator a key that need not match it.
 pub fn key_order(input: &[u8]) {
     let mut parts = input.splitn(2, |&byte| byte == 0xfe);
-    let numbers: Vec<i32> =
-        parts.next().unwrap_or_default().iter().map(|&byte| byte.into()).collect();
+    let order = serde_json::from_slice::<Order>(parts.next().unwrap_or_default());
     let key = parts.next().unwrap_or_default();
-    if let Ok(order) = Order::decode(&numbers) {
+    if let Some(order) = order.ok().and_then(|order| order.validated().ok()) {
         let (mut bare, mut padded) = (Vec::new(), Vec::new());
         order.normalize(Padded::new(key, key.len()), &mut bare);
         order.normalize(Padded::new(&[key, &[0x5a; 32]].concat(), key.len()), &mut padded);
@@ -83,12 +81,22 @@ pub fn key_order(input: &[u8]) {
     }
 }
 
-fn text_order() -> Order {
-    Order { fields: vec![Field::Text], terms: vec![Term::natural(0)] }
+fn text_order() -> Arc<Order> {
+    Arc::new(Order { fields: vec![Field::Text], terms: vec![Term::natural(0)] })
 }
 
 pub fn spill_run(file: &[u8]) -> BoxedRun<'_> {
-    Box::new(SpillRun::new(file, "spill0".into(), file.len() as u64, BLOCK, Box::new(|_| Ok(()))))
+    struct Bytes<'a>(&'a [u8]);
+    impl Source for Bytes<'_> {
+        fn fill(&mut self, out: &mut [u8]) -> Result<()> {
+            std::io::Read::read_exact(&mut self.0, out).map_err(|_| self.damaged("truncated"))
+        }
+
+        fn damaged(&self, damage: &'static str) -> Error {
+            Error::DamagedSpill { path: "spill0".into(), damage }
+        }
+    }
+    Box::new(SpillRun::new(Bytes(file), file.len() as u64, BLOCK, Compression::Lz4))
 }
 
 pub fn count_records(run: BoxedRun) -> Result<usize> {

@@ -1,82 +1,65 @@
 package io.spillway;
 
-import io.spillway.plan.Plan;
-import io.spillway.plan.Planner;
+import io.spillway.bridge.Native;
+import io.spillway.bridge.NativeLibrary;
+import io.spillway.bridge.OwnCounters;
+import io.spillway.bridge.Startup;
+import io.spillway.map.MapPlan;
+import io.spillway.map.MapPlanner;
+import io.spillway.map.NativeOutputBuffer;
+import io.spillway.map.StockSettings;
 import io.spillway.plan.Settings;
-import io.spillway.plan.StockSettings;
 import io.spillway.plan.TaskJvm;
 import java.io.IOException;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.MapOutputCollector;
 import org.apache.hadoop.mapred.MapTask;
-import org.apache.hadoop.mapreduce.MRJobConfig;
 
 /**
  * The class to name in {@code mapreduce.job.map.output.collector.class}. It runs a task natively,
  * or on the stock collector where the plan says that it must.
  */
 public final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
-  private static final String COUNTERS = "Spillway";
-
   private MapOutputCollector<K, V> collector;
+  private NativeOutputBuffer<K, V> nativeBuffer;
+  private OwnCounters counters;
 
   @Override
   public void init(Context context) throws IOException, ClassNotFoundException {
-    JobConf job = context.getJobConf();
-    Settings settings = new Settings(job);
-    for (String warning : settings.warnings) {
-      Native.LOG.warn(warning);
+    counters = new OwnCounters(context.getMapTask());
+    Startup startup =
+        new Startup(context.getJobConf(), context.getMapTask().getTaskID(), "collector") {
+          @Override
+          protected String startNatively(Settings settings, TaskJvm jvm)
+              throws IOException, ClassNotFoundException {
+            return start(context, MapPlanner.plan(context.getJobConf(), settings, jvm));
+          }
+        };
+    Startup.Route route = startup.run();
+    if (route == Startup.Route.FALLBACK) {
+      counters.add("FALLBACK_TASKS");
     }
-    TaskJvm jvm = TaskJvm.current(job, context.getMapTask().getTaskID().getId());
-    if (settings.mode == Settings.Mode.OFF) {
-      useStock(context, jvm, "spillway.mode is off");
-      return;
+    if (route != Startup.Route.NATIVE) {
+      collector = new MapTask.MapOutputBuffer<>();
+      JobConf job = StockSettings.runnable(context.getJobConf());
+      collector.init(new Context(context.getMapTask(), job, context.getReporter()));
     }
+  }
 
-    Plan plan = Planner.plan(job, settings, jvm);
-    String obstacle = plan.obstacle;
-    NativePlan nativePlan = null;
-    if (obstacle == null) {
-      try {
-        NativeLibrary.load();
-        nativePlan = new NativePlan(plan, job);
-      } catch (IOException e) {
-        obstacle = e.getMessage();
-      }
-    }
-    if (obstacle == null) {
-      collector = new NativeOutputBuffer<>(plan, nativePlan);
-      collector.init(context);
+  private String start(Context context, MapPlan plan) throws IOException, ClassNotFoundException {
+    if (plan.obstacle == null) {
+      NativeLibrary.load();
+      NativeOutputBuffer<K, V> buffer = new NativeOutputBuffer<>(plan);
+      buffer.init(context);
       Native.LOG.info("Spillway plan: {}", plan);
-      count(context, "NATIVE_TASKS");
+      collector = buffer;
+      nativeBuffer = buffer;
+      counters.add("NATIVE_TASKS");
       if (plan.combiner.fold != null) {
-        count(context, "NATIVE_COMBINER_TASKS");
+        counters.add("NATIVE_COMBINER_TASKS");
       }
-    } else if (settings.mode == Settings.Mode.STRICT) {
-      throw new IOException("spillway.mode is strict, and Spillway cannot run: " + obstacle);
-    } else {
-      useStock(context, jvm, obstacle);
-      count(context, "FALLBACK_TASKS");
     }
-  }
-
-  private void useStock(Context context, TaskJvm jvm, String why)
-      throws IOException, ClassNotFoundException {
-    Native.LOG.info("Spillway is using the stock collector: {}", why);
-    JobConf job = context.getJobConf();
-    int sortMb = StockSettings.runnableSortMb(job, jvm);
-    if (sortMb != StockSettings.sortMb(job)) {
-      Native.LOG.warn(
-          "Lowering {} to {}, which the stock collector can run", MRJobConfig.IO_SORT_MB, sortMb);
-      job = new JobConf(job);
-      job.setInt(MRJobConfig.IO_SORT_MB, sortMb);
-    }
-    collector = new MapTask.MapOutputBuffer<>();
-    collector.init(new Context(context.getMapTask(), job, context.getReporter()));
-  }
-
-  private static void count(Context context, String counter) {
-    context.getReporter().incrCounter(COUNTERS, counter, 1);
+    return plan.obstacle;
   }
 
   @Override
@@ -87,6 +70,7 @@ public final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
   @Override
   public void flush() throws IOException, InterruptedException, ClassNotFoundException {
     collector.flush();
+    counters.publish();
   }
 
   @Override
@@ -94,5 +78,10 @@ public final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
     if (collector != null) {
       collector.close();
     }
+  }
+
+  /** After a flush: "built-in", "guessed" or "Java"; null if the task ran on stock. */
+  public String orderRoute() {
+    return nativeBuffer == null ? null : nativeBuffer.orderRoute();
   }
 }

@@ -1,8 +1,8 @@
 package io.spillway.order;
 
 /**
- * Serialized keys, end to end, which Rust puts here; see {@code src/jvm/host.rs}. The arrays are
- * reused, since garbage would make the heap grow beyond what it is under stock.
+ * Serialized keys, end to end, which Rust puts here; see {@code src/jvm/comparator.rs}. The arrays
+ * are reused, since garbage would make the heap grow beyond what it is under stock.
  */
 final class KeyBatch {
   /** An array beyond this size held a huge key, and is not kept for ordinary ones. */

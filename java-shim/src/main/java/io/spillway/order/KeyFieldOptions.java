@@ -15,16 +15,23 @@ final class KeyFieldOptions {
     byte[] separator = (byte[]) read(helper, "keyFieldSeparator");
     KeyOrder order = new KeyOrder(Collections.singletonList(Field.TEXT));
     for (Object spec : (List<?>) read(helper, "allKeySpecs")) {
-      order.addTerm(
-          (Boolean) read(spec, "numeric"),
-          (Boolean) read(spec, "reverse"),
-          separator[0] & 0xff,
-          (Integer) read(spec, "beginFieldIdx"),
-          (Integer) read(spec, "beginChar"),
-          (Integer) read(spec, "endFieldIdx"),
-          (Integer) read(spec, "endChar"));
+      KeyOrder.Term term = new KeyOrder.Term();
+      term.reading =
+          (Boolean) read(spec, "numeric") ? KeyOrder.Reading.DECIMAL : KeyOrder.Reading.NATURAL;
+      term.descending = (Boolean) read(spec, "reverse");
+      term.columns = new KeyOrder.Columns();
+      term.columns.separator = separator[0] & 0xff;
+      term.columns.first = (Integer) read(spec, "beginFieldIdx");
+      term.columns.firstByte = (Integer) read(spec, "beginChar");
+      term.columns.last = unlessOpen((Integer) read(spec, "endFieldIdx"));
+      term.columns.lastByte = unlessOpen((Integer) read(spec, "endChar"));
+      order.terms.add(term);
     }
     return order;
+  }
+
+  private static Integer unlessOpen(Integer end) {
+    return end > 0 ? end : null;
   }
 
   private static Object read(Object owner, String name) throws ReflectiveOperationException {

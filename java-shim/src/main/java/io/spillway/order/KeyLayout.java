@@ -1,7 +1,7 @@
 package io.spillway.order;
 
 import io.spillway.order.KeyOrder.Field;
-import io.spillway.plan.RecordTypes;
+import io.spillway.record.RecordTypes;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;

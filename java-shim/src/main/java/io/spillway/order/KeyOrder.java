@@ -4,9 +4,9 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
-/** A key's fields and the terms that compare them, for Rust's {@code Order::decode}. */
+/** A key's fields and the terms that compare them: the twin of Rust's {@code Order}. */
 public final class KeyOrder {
-  /** The ordinals are the wire form; {@code src/order/field.rs} describes each. */
+  /** {@code src/order/field.rs} describes each. */
   public enum Field {
     BYTE,
     SHORT,
@@ -23,45 +23,41 @@ public final class KeyOrder {
 
   static final int MAX_FIELDS = 16;
 
-  private static final int NATURAL = 0;
-  private static final int DECIMAL = 3;
+  enum Reading {
+    NATURAL,
+    DECIMAL
+  }
 
-  private final List<Integer> numbers = new ArrayList<>();
+  static final class Term {
+    int field;
+    Reading reading = Reading.NATURAL;
+    boolean descending;
+    Columns columns;
+  }
 
-  /** With no terms, Rust fits them to the comparator. */
-  @SuppressWarnings("EnumOrdinal")
+  static final class Columns {
+    int separator;
+    int first;
+    int firstByte;
+    Integer last;
+    Integer lastByte;
+  }
+
+  final List<Field> fields;
+
+  /** With none, Rust fits them to the comparator. */
+  final List<Term> terms = new ArrayList<>();
+
   KeyOrder(List<Field> fields) {
-    numbers.add(fields.size());
-    for (Field field : fields) {
-      numbers.add(field.ordinal());
-    }
+    this.fields = fields;
   }
 
   /** The natural order of a key with one field, or its reverse. */
   public static KeyOrder of(Field field, boolean descending) {
     KeyOrder order = new KeyOrder(Collections.singletonList(field));
-    order.addTerm(false, descending, 0, 0, 0, 0, 0);
+    Term term = new Term();
+    term.descending = descending;
+    order.terms.add(term);
     return order;
-  }
-
-  /** Adds a term on the first field: on all of it if {@code first} is zero, or else on columns. */
-  void addTerm(
-      boolean decimal,
-      boolean descending,
-      int separator,
-      int first,
-      int firstByte,
-      int last,
-      int lastByte) {
-    Collections.addAll(numbers, 0, decimal ? DECIMAL : NATURAL, descending ? 1 : 0);
-    Collections.addAll(numbers, separator, first, firstByte, last, lastByte);
-  }
-
-  public int[] encode() {
-    int[] encoded = new int[numbers.size()];
-    for (int i = 0; i < encoded.length; i++) {
-      encoded[i] = numbers.get(i);
-    }
-    return encoded;
   }
 }

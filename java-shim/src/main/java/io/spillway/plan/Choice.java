@@ -2,11 +2,11 @@ package io.spillway.plan;
 
 /** One part of a plan, in words for the task log and for {@code explain}. */
 public abstract class Choice {
-  String description;
-  String advice;
-  String obstacle;
+  protected String description;
+  protected String advice;
+  protected String obstacle;
 
-  Choice() {}
+  protected Choice() {}
 
   /** How this part will run, and why. */
   public String description() {
@@ -16,5 +16,10 @@ public abstract class Choice {
   /** What to change for more speed, or null. */
   public String advice() {
     return advice;
+  }
+
+  /** Why this part cannot run natively, or null. */
+  public String obstacle() {
+    return obstacle;
   }
 }

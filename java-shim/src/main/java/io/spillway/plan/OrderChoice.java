@@ -1,8 +1,12 @@
 package io.spillway.plan;
 
+import io.spillway.order.KeyLayout;
 import io.spillway.order.KeyOrder;
 import io.spillway.order.KeyOrder.Field;
+import io.spillway.order.OrderSpec;
+import io.spillway.record.RecordTypes;
 import java.io.IOException;
+import java.util.Collections;
 import org.apache.hadoop.io.DataOutputBuffer;
 import org.apache.hadoop.io.DoubleWritable;
 import org.apache.hadoop.io.FloatWritable;
@@ -19,8 +23,10 @@ public final class OrderChoice extends Choice {
   /** Null if the order has to be guessed and checked, or supplied by the comparator. */
   public final KeyOrder builtIn;
 
+  public final OrderSpec spec;
+
   @SuppressWarnings("unchecked")
-  OrderChoice(RecordTypes types) throws IOException {
+  public OrderChoice(RecordTypes types) throws IOException {
     comparator = types.job.getOutputKeyComparator();
     String key = types.keyClass.getName();
     String by = comparator.getClass().getName();
@@ -32,9 +38,13 @@ public final class OrderChoice extends Choice {
     boolean ascending = field == Field.VLONG ? byCompareTo : by.equals(key + "$Comparator");
     if (field != null && (ascending || descending) && ordersAsJavaDoes(field)) {
       builtIn = KeyOrder.of(field, descending);
+      spec = new OrderSpec(true, builtIn);
       description = "native for " + key + (descending ? ", descending" : "");
     } else {
       builtIn = null;
+      spec =
+          new OrderSpec(
+              false, KeyLayout.describe(types, comparator, Collections.<byte[]>emptyList()));
       description =
           "guessed natively and checked by "
               + (byCompareTo ? key + ".compareTo" : by)

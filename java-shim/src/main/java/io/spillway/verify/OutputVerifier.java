@@ -1,5 +1,6 @@
 package io.spillway.verify;
 
+import io.spillway.record.Batch;
 import java.io.IOException;
 import java.util.Arrays;
 import org.apache.hadoop.fs.Path;
@@ -15,7 +16,7 @@ import org.slf4j.LoggerFactory;
  * without a combiner, that each partition holds exactly the records collected. Messages give
  * positions, never record contents. Not thread-safe.
  */
-public final class OutputVerifier {
+public final class OutputVerifier implements Batch.Viewer {
   private static final Logger LOG = LoggerFactory.getLogger(OutputVerifier.class);
 
   private final JobConf job;
@@ -36,6 +37,7 @@ public final class OutputVerifier {
   }
 
   /** Notes one serialized record, whose value starts where its key ends. */
+  @Override
   public void collected(int partition, byte[] bytes, int keyStart, int keyEnd, int valueEnd) {
     if (!hasCombiner) {
       collectedRecords[partition]++;

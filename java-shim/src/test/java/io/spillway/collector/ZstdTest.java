@@ -5,9 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.github.luben.zstd.Zstd;
-import io.spillway.NativeLibrary;
-import io.spillway.plan.Plan;
-import io.spillway.plan.Planner;
+import io.spillway.bridge.NativeLibrary;
+import io.spillway.map.MapPlan;
+import io.spillway.map.MapPlanner;
+import io.spillway.map.NativeOutputBuffer;
 import io.spillway.plan.Settings;
 import io.spillway.plan.TaskJvm;
 import io.spillway.testing.Confs;
@@ -19,15 +20,15 @@ import java.io.ByteArrayInputStream;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
-import java.lang.reflect.Constructor;
 import java.nio.file.Files;
-import org.apache.hadoop.io.IOUtils;
+import org.apache.commons.io.IOUtils;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.io.compress.ZStandardCodec;
 import org.apache.hadoop.mapred.IFileInputStream;
 import org.apache.hadoop.mapred.IndexRecord;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.MapOutputCollector;
+import org.apache.hadoop.mapreduce.TaskType;
 import org.apache.hadoop.util.NativeCodeLoader;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -74,26 +75,19 @@ class ZstdTest {
   }
 
   /** What NativeCollector.init does, less its look at the plan's obstacle. */
-  @SuppressWarnings("unchecked")
   private MapOutput writeWithoutAskingHadoop(Records records, File folder) throws Exception {
     MapTaskFixture task = new MapTaskFixture(conf, 0, folder);
-    Plan plan = Planner.plan(task.job, new Settings(task.job), TaskJvm.current(task.job, 0));
+    MapPlan plan =
+        MapPlanner.plan(
+            task.job, new Settings(task.job), TaskJvm.current(task.job, TaskType.MAP, 0));
     NativeLibrary.load();
-    MapOutputCollector<Object, Object> collector =
-        (MapOutputCollector<Object, Object>)
-            construct("NativeOutputBuffer", plan, construct("NativePlan", plan, task.job));
+    MapOutputCollector<Object, Object> collector = new NativeOutputBuffer<>(plan);
     collector.init(task.context());
     records.emit(collector::collect);
     collector.flush();
     collector.close();
     return new MapOutput(
         conf, new File(folder, "output/file.out"), new File(folder, "output/file.out.index"));
-  }
-
-  private static Object construct(String name, Object... arguments) throws Exception {
-    Constructor<?> constructor = Class.forName("io.spillway." + name).getDeclaredConstructors()[0];
-    constructor.setAccessible(true);
-    return constructor.newInstance(arguments);
   }
 
   private byte[] checkedSegment(MapOutput output, int partition) throws IOException {

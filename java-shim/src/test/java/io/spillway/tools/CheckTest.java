@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.spillway.NativeLibrary;
+import io.spillway.bridge.NativeLibrary;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -67,16 +67,17 @@ class CheckTest {
 
   @Test
   void anInstalledLibraryOfAnotherVersionIsCaught() throws Exception {
-    String other = NativeLibrary.VERSION.replaceAll("\\d", "9");
-    assertThat(checkWithInstalled(bundledLibrary().replace(NativeLibrary.VERSION, other), 1))
-        .contains("is version " + other + " but the jar is " + NativeLibrary.VERSION)
+    String other = NativeLibrary.build().replaceAll("\\d", "9");
+    assertThat(checkWithInstalled(bundledLibrary().replace(NativeLibrary.build(), other), 1))
+        .contains("is version " + other + " but the jar is " + NativeLibrary.build())
         .doesNotContain("\tat ");
   }
 
   private static String bundledLibrary() throws IOException {
     String arch = System.getProperty("os.arch").replace("amd64", "x86_64");
     return IOUtils.toString(
-        NativeLibrary.class.getResource("native/linux-" + arch + "/libspillway.so"), ISO_8859_1);
+        NativeLibrary.class.getResource("/io/spillway/native/linux-" + arch + "/libspillway.so"),
+        ISO_8859_1);
   }
 
   /** In a new JVM, since this one loads the library only once. */

@@ -1,7 +1,7 @@
 package io.spillway.tools.check;
 
-import io.spillway.NativeLibrary;
-import io.spillway.plan.Planner;
+import io.spillway.bridge.NativeLibrary;
+import io.spillway.map.MapPlanner;
 import io.spillway.plan.Settings;
 import io.spillway.plan.TaskJvm;
 import io.spillway.tools.cli.Texts;
@@ -12,6 +12,7 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.TaskType;
 import org.apache.hadoop.mapreduce.security.TokenCache;
 import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.security.UserGroupInformation;
@@ -81,7 +82,8 @@ final class HostCheck {
   /** What cannot be tried here is a failure only if it is {@code required}. */
   private boolean roundTrip(String subject, JobConf job, boolean required) {
     try {
-      String obstacle = Planner.plan(job, new Settings(job), TaskJvm.current(job, 0)).obstacle;
+      String obstacle =
+          MapPlanner.plan(job, new Settings(job), TaskJvm.current(job, TaskType.MAP, 0)).obstacle;
       if (obstacle == null) {
         RoundTrip.run(job);
         findings.add(subject, "ok");

@@ -2,7 +2,7 @@ package io.spillway.tools.check;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.spillway.NativeLibrary;
+import io.spillway.bridge.NativeLibrary;
 import io.spillway.tools.cli.OwnJar;
 import java.io.File;
 import java.io.IOException;
@@ -20,7 +20,7 @@ final class Platform {
   private Platform() {}
 
   static void describe(Findings findings) throws IOException {
-    findings.add("Spillway", NativeLibrary.VERSION + jar());
+    findings.add("Spillway", NativeLibrary.build() + jar());
     findings.add(
         "Hadoop",
         VersionInfo.getVersion()

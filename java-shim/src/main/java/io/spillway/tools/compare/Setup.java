@@ -2,7 +2,7 @@ package io.spillway.tools.compare;
 
 import io.spillway.NativeCollector;
 import io.spillway.fold.Fold;
-import io.spillway.plan.Planner;
+import io.spillway.map.MapPlanner;
 import io.spillway.plan.Settings;
 import io.spillway.plan.TaskJvm;
 import io.spillway.tools.cli.OwnJar;
@@ -15,6 +15,7 @@ import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.MapTask;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.TaskCounter;
+import org.apache.hadoop.mapreduce.TaskType;
 import org.apache.hadoop.mapreduce.task.reduce.Shuffle;
 
 /** The settings that make a run stock's, Spillway's or the control. They beat the driver's own. */
@@ -87,7 +88,8 @@ final class Setup {
   /** The fold that Spillway's map tasks may apply at any time, or null. Every run uses the same. */
   private static Fold exactFold(JobConf job) {
     try {
-      Fold fold = Planner.plan(job, new Settings(job), TaskJvm.onYarn(job)).combiner.fold;
+      Fold fold =
+          MapPlanner.plan(job, new Settings(job), TaskJvm.onYarn(job, TaskType.MAP)).combiner.fold;
       return fold != null && fold.isExact() ? fold : null;
     } catch (IOException | RuntimeException | LinkageError e) {
       // The tasks meet the same fault, and report it as they would without compare.

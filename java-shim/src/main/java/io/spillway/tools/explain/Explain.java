@@ -1,9 +1,9 @@
 package io.spillway.tools.explain;
 
 import io.spillway.NativeCollector;
+import io.spillway.map.MapPlan;
+import io.spillway.map.MapPlanner;
 import io.spillway.plan.Choice;
-import io.spillway.plan.Plan;
-import io.spillway.plan.Planner;
 import io.spillway.plan.Settings;
 import io.spillway.plan.TaskJvm;
 import io.spillway.tools.cli.Arguments;
@@ -17,6 +17,7 @@ import java.util.List;
 import org.apache.commons.cli.Options;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.TaskType;
 
 /** The {@code explain} tool: the collector's own plan for a job, and what surrounds it. */
 public final class Explain implements Command {
@@ -50,8 +51,8 @@ public final class Explain implements Command {
       return OK;
     }
     Settings settings = new Settings(job);
-    TaskJvm jvm = TaskJvm.onYarn(job);
-    Plan plan = Planner.plan(job, settings, jvm);
+    TaskJvm jvm = TaskJvm.onYarn(job, TaskType.MAP);
+    MapPlan plan = MapPlanner.plan(job, settings, jvm);
     String[] collectors = job.getTrimmedStrings(MRJobConfig.MAP_OUTPUT_COLLECTOR_CLASS_ATTR);
     boolean selected =
         collectors.length > 0 && collectors[0].equals(NativeCollector.class.getName());
@@ -89,17 +90,18 @@ public final class Explain implements Command {
     return selected && refused ? FOUND_PROBLEM : OK;
   }
 
-  private static Table describe(Plan plan, TaskJvm jvm) {
+  private static Table describe(MapPlan plan, TaskJvm jvm) {
     Table table = Table.ofText();
     table.add("Records", plan.types.keyClass.getName() + ", " + plan.types.valueClass.getName());
     add(table, "Order", plan.order);
     add(table, "Combiner", plan.combiner);
     add(table, "Codec", plan.codec);
-    if (plan.encrypted) {
+    if (plan.storage.encrypted) {
       table.add("Encryption", "on, for spills and output");
     }
     table.add(
-        "Container", (jvm.container >> 20) + " MB, with a heap of " + (jvm.heap >> 20) + " MB");
+        "Container",
+        (jvm.container.resident >> 20) + " MB, with a heap of " + (jvm.heap >> 20) + " MB");
     add(table, "Memory", plan.memory);
     if (plan.verify) {
       table.add("Verify", "each task re-reads its output");

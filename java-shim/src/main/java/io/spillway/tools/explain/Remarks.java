@@ -1,9 +1,9 @@
 package io.spillway.tools.explain;
 
-import io.spillway.plan.Plan;
-import io.spillway.plan.Planner;
+import io.spillway.map.MapPlan;
+import io.spillway.map.MapPlanner;
+import io.spillway.map.StockSettings;
 import io.spillway.plan.Settings;
-import io.spillway.plan.StockSettings;
 import io.spillway.plan.TaskJvm;
 import io.spillway.tools.cli.Texts;
 import java.io.IOException;
@@ -12,6 +12,7 @@ import java.util.List;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.TaskType;
 
 /** What is worth knowing about a job's settings, though it is no part of the plan. */
 final class Remarks {
@@ -20,7 +21,7 @@ final class Remarks {
   final List<String> lines = new ArrayList<>();
   private final JobConf job;
 
-  Remarks(JobConf job, Settings settings, Plan plan, TaskJvm jvm) throws IOException {
+  Remarks(JobConf job, Settings settings, MapPlan plan, TaskJvm jvm) throws IOException {
     this.job = job;
     lines.addAll(settings.warnings);
     otherEngines();
@@ -74,7 +75,7 @@ final class Remarks {
   /** These matter on the day that Spillway is rolled back. */
   private void limitsOfStock(TaskJvm jvm) throws IOException {
     int sortMb = StockSettings.sortMb(job);
-    int most = StockSettings.safeSortMb(jvm);
+    int most = StockSettings.safeSortMb(jvm.heap);
     if (sortMb > most) {
       boolean certain = sortMb > StockSettings.MAX_SORT_MB || sortMb >= jvm.heap >> 20;
       lines.add(
@@ -93,7 +94,7 @@ final class Remarks {
     }
   }
 
-  private void uberMode(Settings settings, Plan plan) throws IOException {
+  private void uberMode(Settings settings, MapPlan plan) throws IOException {
     long heap =
         JobConf.parseMaximumHeapSizeMB(
             job.get(MRJobConfig.MR_AM_COMMAND_OPTS, MRJobConfig.DEFAULT_MR_AM_COMMAND_OPTS));
@@ -101,8 +102,8 @@ final class Remarks {
       return;
     }
     long container = job.getInt(MRJobConfig.MR_AM_VMEM_MB, MRJobConfig.DEFAULT_MR_AM_VMEM_MB);
-    Plan uber = Planner.plan(job, settings, new TaskJvm(heap << 20, container << 20, true, 0));
-    if (uber.memory.budget != plan.memory.budget) {
+    MapPlan uber = MapPlanner.plan(job, settings, TaskJvm.inMaster(job, TaskType.MAP, heap << 20));
+    if (uber.memory.sizes.mostNative != plan.memory.sizes.mostNative) {
       lines.add(
           "If the job is small enough to run inside its master (uber mode), its memory is "
               + uber.memory.description()

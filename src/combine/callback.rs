@@ -1,0 +1,96 @@
+//! Runs the job's own combiner, streaming batches to it and from it.
+
+use std::sync::{Arc, Mutex};
+
+use crate::base::{Clock, Error, Result, lock};
+use crate::fold::Fold;
+use crate::host::{Combiner, CombinerChannel, Supervisor};
+use crate::io::sink::Sink;
+use crate::record::{Batch, Incoming, MAX_HEADER, MIN_READ, Run};
+
+pub struct Callback {
+    combiner: Arc<dyn Combiner>,
+    supervisor: Arc<Supervisor>,
+    batch_bytes: usize,
+    pub time: Clock,
+}
+
+impl Callback {
+    pub fn new(
+        combiner: Arc<dyn Combiner>,
+        _prefold: Option<Fold>,
+        supervisor: Arc<Supervisor>,
+        batch_bytes: usize,
+    ) -> Self {
+        Self { combiner, supervisor, batch_bytes, time: Clock::default() }
+    }
+
+    /// Runs the combiner once for each partition. Returns the number of records that it wrote.
+    pub fn combine(&self, run: &mut dyn Run, even_if_empty: bool, sink: &mut Sink) -> Result<u64> {
+        let (mut stretch, mut batch) = (vec![0; MIN_READ], Batch::new(self.batch_bytes));
+        let mut records = 0;
+        sink.each_partition(run, |sink, input| {
+            if input.is_none() && !even_if_empty {
+                return Ok(());
+            }
+            let channel = Channel {
+                supervisor: &self.supervisor,
+                input: Mutex::new((input, &mut stretch)),
+                output: Mutex::new((sink, &mut batch, &mut records)),
+            };
+            self.time.time(|| self.combiner.combine(&channel))?;
+            // Also notices a failure of ours that the combiner caught and ignored.
+            self.supervisor.progress(0, 0)?;
+            if let (Some(run), stretch) = &mut *lock(&channel.input) {
+                while run.read(stretch)? > 0 {}
+            }
+            Ok(())
+        })?;
+        Ok(records)
+    }
+}
+
+struct Channel<'a, 'run, 'sink> {
+    supervisor: &'a Supervisor,
+    input: Mutex<(Option<&'run mut dyn Run>, &'a mut Vec<u8>)>,
+    output: Mutex<(&'a mut Sink<'sink>, &'a mut Batch, &'a mut u64)>,
+}
+
+impl Channel<'_, '_, '_> {
+    /// A failure goes to the task directly: on its way through the combiner it could get lost.
+    fn guard(&self, work: impl FnOnce() -> Result<()>) -> Result<()> {
+        let work = || self.supervisor.progress(0, 0).and_then(|()| work());
+        self.supervisor.cancel.contain(work).ok_or(Error::Stopped)
+    }
+}
+
+impl CombinerChannel for Channel<'_, '_, '_> {
+    fn pull(&self, most: usize, deliver: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        self.guard(|| {
+            let (run, stretch) = &mut *lock(&self.input);
+            stretch.resize(most, 0);
+            let len = run.as_mut().map_or(Ok(0), |run| run.read(stretch))?;
+            deliver(&stretch[..len])
+        })
+    }
+
+    fn push(&self, incoming: &dyn Incoming) -> Result<()> {
+        self.guard(|| {
+            let (sink, batch, records) = &mut *lock(&self.output);
+            let large = batch.load(incoming, 1)?;
+            for record in batch.records(0..batch.count()) {
+                let most = MAX_HEADER + record.bytes.len();
+                if most <= MIN_READ {
+                    let len = record.write(sink.room(most)?);
+                    sink.advance(len);
+                } else {
+                    let mut bytes = vec![0; most];
+                    let len = record.write(&mut bytes);
+                    sink.write(&bytes[..len])?;
+                }
+            }
+            **records += incoming.count() as u64;
+            large.map_or(Ok(()), |mut large| sink.copy(&mut large))
+        })
+    }
+}
