@@ -3,13 +3,21 @@
 //! A run whose neighbours all pass the comparator is sorted whatever the guess was, so a wrong
 //! guess only costs time. Each failed check is a lesson: comparisons that the next guess must fit.
 
+mod candidates;
 mod check;
-mod fit;
+mod evidence;
+mod layout;
+mod learner;
+mod tags;
+mod terms;
+#[cfg(test)]
+mod tests;
+mod variants;
 
 use std::sync::{Arc, Mutex};
 
 pub use check::{Checked, disorder, first_disorder};
-use fit::Evidence;
+use learner::Learner;
 
 use crate::base::{Result, lock};
 use crate::host::Comparator;
@@ -19,28 +27,29 @@ use crate::record::Keys;
 /// Java sorts fewer keys than this sooner than a guess is made.
 pub const WORTH_A_GUESS: usize = 2048;
 
-/// How many keys a first guess wants.
-pub const SAMPLE: usize = 256;
+/// How many keys a first guess wants. Among so many, some tie in their first fields and some have
+/// a null.
+pub const SAMPLE: usize = 2048;
 
 /// Each lesson decides at least one term, and costs one more native sort of one buffer.
-const MAX_LESSONS: usize = 8;
+const MAX_LESSONS: usize = 12;
 
 pub struct Guesser {
-    described: Order,
     /// Apart from `study`, so that one thread can sort while the comparator is busy on another.
     guess: Mutex<Option<Arc<Order>>>,
     study: Mutex<Study>,
 }
 
-#[derive(Default)]
 struct Study {
-    evidence: Evidence,
+    learner: Learner,
     lessons: usize,
 }
 
 impl Guesser {
-    pub fn new(described: Order) -> Self {
-        Self { described, guess: Mutex::default(), study: Mutex::default() }
+    /// `hint` is as in [`crate::order::OrderSpec`].
+    pub fn new(hint: Order) -> Self {
+        let study = Study { learner: Learner::new(hint), lessons: 0 };
+        Self { guess: Mutex::default(), study: Mutex::new(study) }
     }
 
     /// `None` before [`Self::start`], and once no guess fits. A new guess is a new `Arc`.
@@ -50,11 +59,7 @@ impl Guesser {
 
     /// Makes the first guess, from keys of one partition in any order.
     pub fn start(&self, sample: &Keys, comparator: &dyn Comparator) -> Result<()> {
-        let study = &mut *lock(&self.study);
-        study.evidence.learn(sample, &comparator.compare_neighbours(sample)?);
-        study.lessons = 1;
-        let hint = Some(self.described.clone()).filter(|hint| !hint.terms.is_empty());
-        self.adopt(hint.or_else(|| study.evidence.fit(&self.described.fields)));
+        self.adopt(lock(&self.study).learner.first_guess(sample, comparator)?);
         Ok(())
     }
 
@@ -62,10 +67,9 @@ impl Guesser {
     pub fn refute(&self, keys: &Keys, signs: &[i32], _comparator: &dyn Comparator) -> Result<()> {
         let Some(guess) = self.guess() else { return Ok(()) };
         let study = &mut *lock(&self.study);
-        study.evidence.learn(keys, signs);
         study.lessons += 1;
-        let refit = study.evidence.fit(&guess.fields);
-        self.adopt(refit.filter(|refit| study.lessons <= MAX_LESSONS && *refit != *guess));
+        let may_go_on = study.lessons <= MAX_LESSONS;
+        self.adopt(may_go_on.then(|| study.learner.next_guess(&guess, keys, signs)).flatten());
         Ok(())
     }
 

@@ -25,12 +25,17 @@ pub trait Files: Send + Sync {
     fn spill_path(&self, size: u64) -> Result<PathBuf>;
 }
 
+/// Stands for a comparison at which the comparator threw, and for those after it. It is above
+/// zero, so it fails a check; it does not fail the task, as stock might never have compared the two.
+pub const THREW: i32 = i32::MAX;
+
 /// The job's comparator. It is never called from two threads at once, through a merge either.
 pub trait Comparator: Send + Sync {
-    /// The sign of the comparison of each key with the next.
+    /// The sign of the comparison of each key with the next, or [`THREW`].
     fn compare_neighbours(&self, keys: &Keys) -> Result<Vec<i32>>;
 
-    /// The indices of the keys in order; equal keys keep theirs.
+    /// The indices of the keys in order; equal keys keep theirs. An index may be complemented to
+    /// say that its key ties with the one before.
     fn sort(&self, keys: &Keys) -> Result<Vec<i32>>;
 
     fn start_merge(&self, sources: usize) -> Result<Box<dyn KeyMerge>>;

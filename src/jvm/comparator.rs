@@ -10,8 +10,8 @@ use jni::{Env, jni_sig, jni_str};
 use super::error::upcall;
 use super::task::JavaObject;
 use crate::base::Result;
-use crate::host::{Comparator, KeyMerge, Supervisor};
-use crate::record::{Keys, PADDING};
+use crate::host::{Comparator, KeyMerge, Supervisor, THREW};
+use crate::record::Keys;
 
 /// A `JavaOrder`, or a `JavaMerge` that it has started. Both are a `KeyWork`.
 pub struct JavaKeyWork {
@@ -29,14 +29,14 @@ impl JavaKeyWork {
         self.supervisor.progress(0, 0)?;
         upcall(|env| {
             let work = &self.object.0;
-            // Under stock a value follows each key, so a comparator may read a little too far.
-            let (size, count) = ((keys.bytes.len() + PADDING) as i32, keys.count() as i32);
+            let (size, count) = (keys.bytes.len() as i32, keys.count() as i32);
             let signature = jni_sig!("(II)Lio/spillway/order/KeyBatch;");
             let arguments = [size.into(), count.into()];
             let batch = env.call_method(work, jni_str!("keyBatch"), signature, &arguments)?.l()?;
             let bytes = env.get_field(&batch, jni_str!("bytes"), jni_sig!("[B"))?.l()?;
             let bytes = env.cast_local::<JByteArray>(bytes)?;
-            bytes.set_region(env, 0, bytemuck::cast_slice(&keys.bytes))?;
+            let base = env.get_field(&batch, jni_str!("base"), jni_sig!("I"))?.i()?;
+            bytes.set_region(env, base, bytemuck::cast_slice(&keys.bytes))?;
             int_field(env, &batch, jni_str!("ends"))?.set_region(env, 0, &keys.ends)?;
 
             let count = env.call_method(work, name, jni_sig!("()I"), &[])?.i()?;
@@ -58,7 +58,9 @@ fn int_field<'local>(
 
 impl Comparator for JavaKeyWork {
     fn compare_neighbours(&self, keys: &Keys) -> Result<Vec<i32>> {
-        self.call(jni_str!("compareNeighbours"), keys)
+        let mut signs = self.call(jni_str!("compareNeighbours"), keys)?;
+        signs.resize(keys.count().saturating_sub(1), THREW);
+        Ok(signs)
     }
 
     fn sort(&self, keys: &Keys) -> Result<Vec<i32>> {

@@ -1,10 +1,16 @@
 //! Key order. One description, an [`Order`], serves built-in and guessed keys, sort and merge.
 
+mod choice;
+mod columns;
 mod field;
 mod normalize;
 pub mod sort_key;
+#[cfg(test)]
+mod tests;
 
-pub use field::Field;
+pub use choice::{Case, Choice};
+pub use columns::Columns;
+pub use field::{Field, Value};
 
 use serde::{Deserialize, Serialize};
 
@@ -17,9 +23,6 @@ pub struct Order {
     pub fields: Vec<Field>,
     pub terms: Vec<Term>,
 }
-
-/// More fields than this are not described; the rest of the key counts as one.
-pub const MAX_FIELDS: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
@@ -38,23 +41,12 @@ pub enum Reading {
     Natural,
     /// The field's unsigned bytes as they were serialized, with any length before them.
     Raw,
+    /// A string by its signed bytes, as `ByteBuffer` compares them.
+    Signed,
     /// A string with its ASCII letters in lower case.
     CaseFolded,
     /// A string as the decimal number that it starts with.
     Decimal,
-}
-
-/// A span of a delimited string, as in `sort -k`. Positions count from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct Columns {
-    pub separator: u8,
-    pub first: usize,
-    pub first_byte: usize,
-    /// Without it, the span goes on to the end of the string.
-    pub last: Option<usize>,
-    /// Without it, the span takes all of the last column.
-    pub last_byte: Option<usize>,
 }
 
 impl Term {
@@ -67,19 +59,20 @@ impl Term {
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct OrderSpec {
-    /// If not, only the job's comparator knows it, and `order` has the likely fields, with terms
-    /// where there is a hint.
+    /// If not, only the job's comparator knows it, and `order` is a hint: with terms the first
+    /// guess, and without them some fields that the keys are likely to hold.
     pub known: bool,
     pub order: Order,
 }
 
 impl Order {
-    /// Makes an order from the host safe to apply.
-    pub fn validated(mut self) -> Result<Self> {
-        if self.fields.len() > MAX_FIELDS {
-            self.fields.truncate(MAX_FIELDS);
-            self.fields[MAX_FIELDS - 1] = Field::Rest;
-        }
+    /// The order of whole keys as unsigned bytes.
+    pub fn bytewise() -> Self {
+        Self { fields: vec![Field::Rest], terms: vec![Term::natural(0)] }
+    }
+
+    /// Makes sure that an order from the host is safe to apply.
+    pub fn validated(self) -> Result<Self> {
         let valid = self.terms.iter().all(|term| term.field < self.fields.len());
         valid.then_some(self).ok_or(Error::Malformed("key order"))
     }

@@ -1,76 +1,152 @@
 //! Rewrites a key as bytes whose plain order is the key's order.
+//!
+//! What a term makes of one value is never a prefix of what it makes of another, so terms can be
+//! joined, and inverted to descend.
 
-use super::{Columns, MAX_FIELDS, Order, Reading, Term};
+use super::{Field, Order, Reading, Term, Value};
 use crate::record::Padded;
+
+/// Strings are copied this many bytes at a time, so that most take no branch on their length.
+const WORD: usize = size_of::<u128>();
+
+/// The first byte of a number that has no digits. Longer ones lie above, and negative ones below.
+const ZERO: u8 = 0x80;
 
 impl Order {
     /// Replaces the contents of `out` with the normalized key.
     #[inline]
     pub fn normalize(&self, key: Padded, out: &mut Vec<u8>) {
         out.clear();
-        let mut bounds = [0u32; MAX_FIELDS + 1];
-        let mut end = 0;
-        for (field, bound) in self.fields.iter().zip(&mut bounds[1..]) {
-            end += field.len(key.skip(end));
-            *bound = end as u32;
-        }
+        // Terms mostly follow the fields, and then each field is read once.
+        let (mut next_field, mut rest) = (0, key);
         for term in &self.terms {
-            let (start, end) = (bounds[term.field] as usize, bounds[term.field + 1] as usize);
-            self.push_term(term, key.skip(start).first(end - start), out);
+            if term.field < next_field {
+                (next_field, rest) = (0, key);
+            }
+            for unused in &self.fields[next_field..term.field] {
+                rest = rest.skip(unused.len(rest));
+            }
+            rest = rest.skip(term.push(&self.fields[term.field], rest, out));
+            next_field = term.field + 1;
         }
     }
+}
 
-    /// No term's bytes are a prefix of another value's, so terms can be joined and inverted.
-    #[inline]
-    fn push_term(&self, term: &Term, bytes: Padded, out: &mut Vec<u8>) {
-        let field = self.fields[term.field];
-        if !field.is_string() && term.reading != Reading::Raw {
-            return push_number(field.rank(bytes) ^ -i64::from(term.descending), out);
+impl Term {
+    /// Appends this term of the field that starts `key`, and returns the field's length.
+    #[inline(always)]
+    pub fn push(&self, field: &Field, key: Padded, out: &mut Vec<u8>) -> usize {
+        let flip = if self.descending { u8::MAX } else { 0 };
+        let (mut field, mut key, mut tag_len) = (field, key, 0);
+        if let Field::Choice(choice) = field {
+            let Some(case) = choice.case(key) else {
+                out.push(flip);
+                return 0;
+            };
+            out.push(case.rank.saturating_add(1) ^ flip);
+            (field, key, tag_len) = (&case.body, key.skip(1), 1);
         }
-        let start = out.len();
-        let content = field.content(bytes).get();
-        let content = term.columns.map_or(content, |columns| columns.select(content));
-        match term.reading {
-            Reading::Natural => push_string(content, out),
-            Reading::Raw => push_string(bytes.get(), out),
-            Reading::CaseFolded => {
-                push_string(content, out);
-                out[start..].make_ascii_lowercase();
+        let (value, len) = field.read(key);
+        match value {
+            _ if self.reading == Reading::Raw => push_escaped(key.first(len).get(), 0, flip, out),
+            Value::Number(number) => push_number(number ^ i64::from(flip as i8), out),
+            Value::Fixed(bytes) => push_fixed(bytes, len, flip, out),
+            Value::String(text) => {
+                let text = self.columns.as_ref().map_or(text, |columns| columns.select(text));
+                match self.reading {
+                    Reading::Natural | Reading::Raw => push_string(text, flip, out),
+                    Reading::Signed => push_escaped(text.get(), 0x80, flip, out),
+                    Reading::CaseFolded => push_case_folded(text, flip, out),
+                    Reading::Decimal => push_decimal(text, flip, out),
+                }
             }
-            Reading::Decimal => push_decimal(content, out),
         }
-        if term.descending {
-            invert(&mut out[start..]);
-        }
+        tag_len + len
     }
 }
 
 /// Small numbers take few bytes, which leaves more of a sort prefix to the next term.
-#[inline]
+#[inline(always)]
 fn push_number(number: i64, out: &mut Vec<u8>) {
     let sign = number >> 63;
     let len = 8 - (number ^ sign).leading_zeros() / 8;
-    let mut bytes = [(0x80 + len as u8) ^ sign as u8; 9];
-    bytes[1..].copy_from_slice(&number.wrapping_shl(64 - 8 * len).to_be_bytes());
-    let end = out.len() + 1 + len as usize;
-    out.extend_from_slice(&bytes);
+    let first = (ZERO + len as u8) ^ sign as u8;
+    let digits = number.wrapping_shl(64 - 8 * len) as u64;
+    push_word(u128::from(first) << 120 | u128::from(digits) << 56, 1 + len as usize, out);
+}
+
+/// Appends the first `len` bytes of a big-endian word.
+#[inline(always)]
+fn push_word(word: u128, len: usize, out: &mut Vec<u8>) {
+    let end = out.len() + len;
+    out.extend_from_slice(&word.to_be_bytes());
     out.truncate(end);
 }
 
-/// A zero ends the string, so its own zeros and ones are escaped.
-#[inline]
-fn push_string(string: &[u8], out: &mut Vec<u8>) {
-    if string.iter().fold(false, |found, &byte| found | (byte <= 1)) {
-        for &byte in string {
-            if byte <= 1 { out.extend([1, byte + 1]) } else { out.push(byte) }
-        }
-    } else {
-        out.extend_from_slice(string);
-    }
-    out.push(0);
+#[inline(always)]
+fn in_every_byte(byte: u8) -> u128 {
+    u128::from_ne_bytes([byte; WORD])
 }
 
-fn push_decimal(text: &[u8], out: &mut Vec<u8>) {
+#[inline]
+fn push_fixed(bytes: Padded, len: usize, flip: u8, out: &mut Vec<u8>) {
+    for at in (0..len).step_by(WORD) {
+        push_word(bytes.skip(at).head() ^ in_every_byte(flip), WORD.min(len - at), out);
+    }
+}
+
+/// As [`push_escaped`], and faster while there is nothing to escape.
+#[inline(always)]
+fn push_string(mut text: Padded, flip: u8, out: &mut Vec<u8>) {
+    loop {
+        let word = text.head();
+        // The zeros past the end are masked. In this byte order a borrow only runs towards them.
+        let bytes = word.swap_bytes();
+        let below_two = bytes.wrapping_sub(in_every_byte(2)) & !bytes & in_every_byte(0x80);
+        if (below_two.trailing_zeros() as usize / 8) < text.len().min(WORD) {
+            return push_escaped(text.get(), 0, flip, out);
+        }
+        push_word(word ^ in_every_byte(flip), WORD.min(text.len() + 1), out);
+        if text.len() < WORD {
+            return;
+        }
+        text = text.skip(WORD);
+    }
+}
+
+/// A zero ends the string, so its own zeros and ones are escaped. `bias` applies before that.
+#[inline(never)]
+fn push_escaped(text: &[u8], bias: u8, flip: u8, out: &mut Vec<u8>) {
+    for byte in text.iter().map(|byte| byte ^ bias) {
+        if byte <= 1 { out.extend([1 ^ flip, (byte + 1) ^ flip]) } else { out.push(byte ^ flip) }
+    }
+    out.push(flip);
+}
+
+#[inline(never)]
+fn push_case_folded(text: Padded, flip: u8, out: &mut Vec<u8>) {
+    let start = out.len();
+    push_string(text, 0, out);
+    out[start..].iter_mut().for_each(|byte| *byte = byte.to_ascii_lowercase() ^ flip);
+}
+
+/// As [`push_any_decimal`], and faster for a short string of digits.
+#[inline(never)]
+fn push_decimal(text: Padded, flip: u8, out: &mut Vec<u8>) {
+    let word = text.head();
+    let values = word.swap_bytes() ^ in_every_byte(b'0');
+    let not_digits = (values.wrapping_add(in_every_byte(0x80 - 10)) | values) & in_every_byte(0x80);
+    let len = not_digits.trailing_zeros() as usize / 8;
+    // The word also has to hold the number of digits and the zero that ends them.
+    if len != text.len() || len + 2 > WORD || values as u8 == 0 {
+        return push_any_decimal(text.get(), flip, out);
+    }
+    let counted = u128::from(ZERO + len as u8) << 120 | word >> 8;
+    push_word(counted ^ in_every_byte(flip), len + 2, out);
+}
+
+/// The number of whole digits, and then all digits that count.
+fn push_any_decimal(text: &[u8], flip: u8, out: &mut Vec<u8>) {
     fn digits(text: &[u8]) -> (&[u8], &[u8]) {
         text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count())
     }
@@ -80,40 +156,10 @@ fn push_decimal(text: &[u8], out: &mut Vec<u8>) {
     let fraction = rest.strip_prefix(b".").map_or(&[][..], |rest| digits(rest).0);
     let fraction = &fraction[..fraction.iter().rposition(|&d| d != b'0').map_or(0, |at| at + 1)];
 
-    let start = out.len();
-    out.push(0x80 + whole.len().min(0x7f) as u8);
-    out.extend_from_slice(whole);
-    out.extend_from_slice(fraction);
-    out.push(0);
-    if magnitude.is_some() && whole.len() + fraction.len() > 0 {
-        invert(&mut out[start..]);
-    }
-}
-
-#[inline]
-fn invert(bytes: &mut [u8]) {
-    bytes.iter_mut().for_each(|byte| *byte = !*byte);
-}
-
-impl Columns {
-    /// Empty if the string has too few columns.
-    fn select(self, text: &[u8]) -> &[u8] {
-        let column_end = |start: usize| {
-            let len = text[start..].iter().position(|&byte| byte == self.separator);
-            len.map_or(text.len(), |len| start + len)
-        };
-        let column_start = |column: usize| {
-            (1..column)
-                .try_fold(0, |start, _| Some(column_end(start) + 1).filter(|&at| at <= text.len()))
-        };
-        let Some(start) = column_start(self.first) else { return &[] };
-        let last_start = self
-            .last
-            .and_then(|last| if last == self.first { Some(start) } else { column_start(last) });
-        let end = last_start.map_or(text.len(), |at| match self.last_byte {
-            None => column_end(at),
-            Some(bytes) => text.len().min(at.saturating_add(bytes)),
-        });
-        text.get(start + self.first_byte.saturating_sub(1)..end).unwrap_or_default()
-    }
+    let is_negative = magnitude.is_some() && whole.len() + fraction.len() > 0;
+    let flip = if is_negative { !flip } else { flip };
+    out.push(ZERO.saturating_add(whole.len().try_into().unwrap_or(u8::MAX)) ^ flip);
+    out.extend(whole.iter().map(|digit| digit ^ flip));
+    out.extend(fraction.iter().map(|digit| digit ^ flip));
+    out.push(flip);
 }

@@ -2,6 +2,8 @@
 
 mod in_host;
 mod radix;
+#[cfg(test)]
+mod tests;
 
 use bytemuck::{Pod, Zeroable};
 

@@ -1,14 +1,31 @@
 package io.spillway.order;
 
-import java.io.IOException;
 import java.util.Arrays;
+import org.apache.hadoop.io.RawComparator;
 
-/** One merge of keys by the job's comparator: a loser tree over a batch from each source. */
+/**
+ * A tournament over sources whose keys come in batches. What it picks cannot be taken back, so it
+ * only ever calls the comparator as stock does.
+ */
 final class JavaMerge extends KeyWork {
-  private final JavaOrder owner;
-  private final KeySlots slots;
+  /** No source can be picked until the hungry one has been fed. */
+  private static final int NONE = -1;
 
-  /** For each source: its keys, and the index of the one that is loaded. */
+  /**
+   * Where stock would only have sorted, both keys of a comparison lie in one array, and some
+   * comparators rely on that. So batches share one, as far as they fit this much of it.
+   */
+  private static final int SHARED_BYTES = 2 << 20;
+
+  /**
+   * Ties are looked for when a source has won this often in a row, and twice as often, and so on.
+   */
+  private static final int FIRST_STREAK = 4;
+
+  private final RawComparator<?> comparator;
+  private final byte[] shared = new byte[2 * SHARED_BYTES];
+
+  /** For each source: its keys, and the index of the one that is in the tournament. */
   private KeyBatch[] sources = {};
 
   private int[] next;
@@ -16,20 +33,14 @@ final class JavaMerge extends KeyWork {
   /** The winner, then the loser of each match; match {@code n} feeds match {@code n / 2}. */
   private int[] tree;
 
+  volatile boolean isRunning;
+
   private int fed;
+  private int streak;
+  private boolean amongTies;
 
-  JavaMerge(JavaOrder owner, KeySlots slots) {
-    this.owner = owner;
-    this.slots = slots;
-  }
-
-  @Override
-  KeyBatch keyBatch(int size, int count) {
-    return sources[hungrySource()].reserve(size, count);
-  }
-
-  void end() {
-    owner.ended = this;
+  JavaMerge(RawComparator<?> comparator) {
+    this.comparator = comparator;
   }
 
   void start(int count) {
@@ -42,31 +53,65 @@ final class JavaMerge extends KeyWork {
     next = new int[count];
     tree = new int[count];
     fed = 0;
-    slots.reserve(count);
+    isRunning = true;
   }
 
-  /** See {@code KeyMerge} in {@code src/host/mod.rs}. */
-  int feed() throws IOException {
+  void end() {
+    isRunning = false;
+  }
+
+  /** Room for the hungry source's next keys. */
+  @Override
+  KeyBatch keyBatch(int size, int count) {
+    int source = hungrySource();
+    int share = SHARED_BYTES / tree.length;
+    return size <= share
+        ? sources[source].reserveIn(shared, source * share, count)
+        : sources[source].reserve(size, count, false);
+  }
+
+  int feed() {
+    int count = 0;
+    for (int source = firstPick(); source != NONE; source = nextPick()) {
+      reserveResults(count + 1);
+      results[count++] = source;
+    }
+    return count;
+  }
+
+  /** The source of the least key, now that the hungry one has been fed. */
+  private int firstPick() {
     int source = hungrySource();
     boolean starting = fed < tree.length;
     next[source] = 0;
-    loadNext(source);
     if (starting && ++fed < tree.length) {
-      return 0;
+      return NONE;
     }
-    int winner = starting ? play(1) : replay(source);
-    int count = 0;
-    while (hasKey(winner)) {
-      reserveResults(count + 1);
-      results[count++] = winner;
-      next[winner]++;
-      if (!loadNext(winner)) {
-        break;
-      }
-      winner = replay(winner);
+    tree[0] = starting ? play(1) : replay(source);
+    if (starting || tree[0] != source) {
+      streak = 0;
+      amongTies = false;
     }
-    tree[0] = winner;
-    return count;
+    return hasKey(tree[0]) ? tree[0] : NONE;
+  }
+
+  /** The same, after the key of the last pick has been taken. */
+  private int nextPick() {
+    int source = tree[0];
+    int key = ++next[source];
+    if (!hasKey(source)) {
+      return NONE;
+    }
+    // A key that ties with the winner wins the same matches.
+    streak++;
+    if (amongTies || (streak >= FIRST_STREAK && Integer.bitCount(streak) == 1)) {
+      amongTies = sources[source].compare(comparator, key - 1, sources[source], key) == 0;
+    }
+    if (!amongTies) {
+      tree[0] = replay(source);
+      streak = tree[0] == source ? streak : 0;
+    }
+    return tree[0];
   }
 
   private int hungrySource() {
@@ -75,13 +120,6 @@ final class JavaMerge extends KeyWork {
 
   private boolean hasKey(int source) {
     return next[source] < sources[source].count;
-  }
-
-  private boolean loadNext(int source) throws IOException {
-    if (hasKey(source)) {
-      slots.load(source, sources[source], next[source]);
-    }
-    return hasKey(source);
   }
 
   /** Plays a match and all that lead to it, and returns its winner. */
@@ -105,8 +143,12 @@ final class JavaMerge extends KeyWork {
   private int challenge(int match, int source) {
     int earlier = Math.min(source, tree[match]);
     int later = Math.max(source, tree[match]);
-    boolean earlierWins = !hasKey(later) || (hasKey(earlier) && slots.compare(earlier, later) <= 0);
+    boolean earlierWins = !hasKey(later) || (hasKey(earlier) && compare(earlier, later) <= 0);
     tree[match] = earlierWins ? later : earlier;
     return earlierWins ? earlier : later;
+  }
+
+  private int compare(int left, int right) {
+    return sources[left].compare(comparator, next[left], sources[right], next[right]);
   }
 }

@@ -1,6 +1,5 @@
 package io.spillway.order;
 
-import java.io.IOException;
 import org.apache.hadoop.io.RawComparator;
 
 /**
@@ -10,67 +9,56 @@ import org.apache.hadoop.io.RawComparator;
 public final class JavaOrder extends KeyWork {
   private final RawComparator<?> comparator;
   private final KeyBatch batch = new KeyBatch();
-  private final KeySlots batchSlots;
-  private int[] spare = {};
+  private BatchSort sorter;
 
-  /** A merge whose arrays the next one can use. */
-  volatile JavaMerge ended;
+  /** The merge that was started last, whose arrays the next can use if it has ended. */
+  private JavaMerge merge;
 
   public JavaOrder(RawComparator<?> comparator) {
     this.comparator = comparator;
-    batchSlots = KeySlots.of(comparator);
   }
 
   @Override
   KeyBatch keyBatch(int size, int count) {
-    return batch.reserve(size, count);
+    return batch.reserve(size, count, true);
   }
 
-  int compareNeighbours() throws IOException {
+  /**
+   * These are the neighbours under a guess, which stock might never have compared. So whatever the
+   * comparator throws only ends the results early.
+   */
+  int compareNeighbours() {
     reserveResults(batch.count);
-    batchSlots.reserve(2);
-    batchSlots.load(0, batch, 0);
-    for (int i = 1; i < batch.count; i++) {
-      batchSlots.load(i & 1, batch, i);
-      results[i - 1] = batchSlots.compare(~i & 1, i & 1);
+    byte[] bytes = batch.bytes;
+    int[] ends = batch.ends;
+    int compared = 0;
+    try {
+      for (int start = 0; compared + 1 < batch.count; start = ends[compared++]) {
+        int middle = ends[compared];
+        int end = ends[compared + 1];
+        results[compared] =
+            Integer.signum(
+                comparator.compare(bytes, start, middle - start, bytes, middle, end - middle));
+      }
+    } catch (Throwable e) {
+      return compared;
     }
-    return batch.count - 1;
+    return compared;
   }
 
-  /** A merge sort: it is stable, and makes fewer comparisons than any other common sort. */
-  int sort() throws IOException {
+  int sort() {
+    if (sorter == null) {
+      sorter = new BatchSort(comparator, batch);
+    }
     reserveResults(batch.count);
-    if (spare.length < batch.count) {
-      spare = new int[results.length];
-    }
-    batchSlots.reserve(batch.count);
-    for (int i = 0; i < batch.count; i++) {
-      batchSlots.load(i, batch, i);
-      results[i] = i;
-      spare[i] = i;
-    }
-    sort(spare, results, 0, batch.count);
+    sorter.sortInto(results);
     return batch.count;
   }
 
-  /** Both arrays start out equal in this range. */
-  private void sort(int[] spare, int[] order, int start, int end) {
-    if (end - start < 2) {
-      return;
-    }
-    int middle = (start + end) >>> 1;
-    sort(order, spare, start, middle);
-    sort(order, spare, middle, end);
-    for (int out = start, left = start, right = middle; out < end; out++) {
-      boolean takeLeft =
-          right == end || (left < middle && batchSlots.compare(spare[left], spare[right]) <= 0);
-      order[out] = spare[takeLeft ? left++ : right++];
-    }
-  }
-
   JavaMerge startMerge(int sources) {
-    JavaMerge merge = ended != null ? ended : new JavaMerge(this, KeySlots.of(comparator));
-    ended = null;
+    if (merge == null || merge.isRunning) {
+      merge = new JavaMerge(comparator);
+    }
     merge.start(sources);
     return merge;
   }

@@ -1,7 +1,8 @@
 package io.spillway.order;
 
-import io.spillway.order.KeyOrder.Field;
-import java.util.Collections;
+import io.spillway.order.KeyOrder.Columns;
+import io.spillway.order.KeyOrder.Reading;
+import io.spillway.order.KeyOrder.Term;
 import java.util.List;
 import org.apache.hadoop.mapreduce.lib.partition.KeyFieldBasedComparator;
 
@@ -10,28 +11,35 @@ final class KeyFieldOptions {
   private KeyFieldOptions() {}
 
   /** Takes the options as the comparator itself parsed them, quirks included. */
-  static KeyOrder of(KeyFieldBasedComparator<?, ?> comparator) throws ReflectiveOperationException {
+  static KeyOrder order(KeyFieldBasedComparator<?, ?> comparator)
+      throws ReflectiveOperationException {
     Object helper = read(KeyFieldBasedComparator.class, comparator, "keyFieldHelper");
     byte[] separator = (byte[]) read(helper, "keyFieldSeparator");
-    KeyOrder order = new KeyOrder(Collections.singletonList(Field.TEXT));
-    for (Object spec : (List<?>) read(helper, "allKeySpecs")) {
-      KeyOrder.Term term = new KeyOrder.Term();
-      term.reading =
-          (Boolean) read(spec, "numeric") ? KeyOrder.Reading.DECIMAL : KeyOrder.Reading.NATURAL;
-      term.descending = (Boolean) read(spec, "reverse");
-      term.columns = new KeyOrder.Columns();
-      term.columns.separator = separator[0] & 0xff;
-      term.columns.first = (Integer) read(spec, "beginFieldIdx");
-      term.columns.firstByte = (Integer) read(spec, "beginChar");
-      term.columns.last = unlessOpen((Integer) read(spec, "endFieldIdx"));
-      term.columns.lastByte = unlessOpen((Integer) read(spec, "endChar"));
-      order.terms.add(term);
+    List<?> specs = (List<?>) read(helper, "allKeySpecs");
+    if (specs.isEmpty()) {
+      return KeyOrder.of(Field.Kind.TEXT, false);
+    }
+    KeyOrder order = new KeyOrder();
+    order.fields.add(Field.of(Field.Kind.TEXT));
+    for (Object spec : specs) {
+      Reading reading = (Boolean) read(spec, "numeric") ? Reading.DECIMAL : Reading.NATURAL;
+      boolean descending = (Boolean) read(spec, "reverse");
+      order.terms.add(new Term(0, reading, descending, columns(spec, separator[0])));
     }
     return order;
   }
 
-  private static Integer unlessOpen(Integer end) {
-    return end > 0 ? end : null;
+  /** The options count from 1, and an end of 0 is open. */
+  private static Columns columns(Object spec, byte separator) throws ReflectiveOperationException {
+    int endField = (Integer) read(spec, "endFieldIdx");
+    int endChar = (Integer) read(spec, "endChar");
+    Columns columns = new Columns();
+    columns.separator = Byte.toUnsignedInt(separator);
+    columns.first = Math.max(0, (Integer) read(spec, "beginFieldIdx") - 1);
+    columns.skipped = Math.max(0, (Integer) read(spec, "beginChar") - 1);
+    columns.last = endField > 0 ? Integer.valueOf(endField - 1) : null;
+    columns.taken = endChar > 0 ? Integer.valueOf(endChar) : null;
+    return columns;
   }
 
   private static Object read(Object owner, String name) throws ReflectiveOperationException {

@@ -1,63 +1,54 @@
 package io.spillway.order;
 
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 
-/** A key's fields and the terms that compare them: the twin of Rust's {@code Order}. */
+/** A key's fields and the terms that compare them: {@code Order} in {@code src/order/mod.rs}. */
 public final class KeyOrder {
-  /** {@code src/order/field.rs} describes each. */
-  public enum Field {
-    BYTE,
-    SHORT,
-    INT,
-    LONG,
-    VLONG,
-    FLOAT,
-    DOUBLE,
-    TEXT,
-    UTF,
-    BYTES,
-    REST
-  }
-
-  static final int MAX_FIELDS = 16;
-
   enum Reading {
     NATURAL,
     DECIMAL
   }
 
   static final class Term {
-    int field;
-    Reading reading = Reading.NATURAL;
-    boolean descending;
-    Columns columns;
+    final int field;
+    final Reading reading;
+    final boolean descending;
+
+    /** Null for the whole field. */
+    final Columns columns;
+
+    Term(int field, Reading reading, boolean descending, Columns columns) {
+      this.field = field;
+      this.reading = reading;
+      this.descending = descending;
+      this.columns = columns;
+    }
   }
 
+  /** A span of a delimited string; {@code src/order/columns.rs} describes each member. */
   static final class Columns {
     int separator;
     int first;
-    int firstByte;
+    int skipped;
     Integer last;
-    Integer lastByte;
+    Integer taken;
   }
 
-  final List<Field> fields;
-
-  /** With none, Rust fits them to the comparator. */
+  final List<Field> fields = new ArrayList<>();
   final List<Term> terms = new ArrayList<>();
 
-  KeyOrder(List<Field> fields) {
-    this.fields = fields;
-  }
+  KeyOrder() {}
 
   /** The natural order of a key with one field, or its reverse. */
-  public static KeyOrder of(Field field, boolean descending) {
-    KeyOrder order = new KeyOrder(Collections.singletonList(field));
-    Term term = new Term();
-    term.descending = descending;
-    order.terms.add(term);
+  public static KeyOrder of(Field.Kind kind, boolean descending) {
+    KeyOrder order = new KeyOrder();
+    order.addCompared(Field.of(kind), descending);
     return order;
+  }
+
+  void addCompared(Field field, boolean descending) {
+    terms.add(new Term(fields.size(), Reading.NATURAL, descending, null));
+    fields.add(field);
   }
 }

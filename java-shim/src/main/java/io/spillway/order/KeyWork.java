@@ -3,12 +3,13 @@ package io.spillway.order;
 import java.util.Arrays;
 
 /**
- * Something that works on batches of keys; see {@code src/jvm/comparator.rs}. Rust asks for a
- * {@link KeyBatch}, fills it, and calls a method that returns the number of its {@link #results}.
+ * Something that Rust has done with keys: it asks for a {@link KeyBatch}, fills it, and calls a
+ * method that returns the number of its {@link #results}. {@code src/host/mod.rs} describes those.
  */
 abstract class KeyWork {
-  int[] results = new int[1024];
+  int[] results = {};
 
+  /** Room for so many keys, of {@code size} bytes in all. */
   abstract KeyBatch keyBatch(int size, int count);
 
   final void reserveResults(int count) {

@@ -1,12 +1,11 @@
 package io.spillway.plan;
 
-import io.spillway.order.KeyLayout;
+import io.spillway.order.Field.Kind;
 import io.spillway.order.KeyOrder;
-import io.spillway.order.KeyOrder.Field;
+import io.spillway.order.OrderHint;
 import io.spillway.order.OrderSpec;
 import io.spillway.record.RecordTypes;
 import java.io.IOException;
-import java.util.Collections;
 import org.apache.hadoop.io.DataOutputBuffer;
 import org.apache.hadoop.io.DoubleWritable;
 import org.apache.hadoop.io.FloatWritable;
@@ -17,6 +16,9 @@ import org.apache.hadoop.io.WritableComparator;
 /** Whether Rust knows the job's order, going by the exact classes of key and comparator. */
 public final class OrderChoice extends Choice {
   private static final String IO = "org.apache.hadoop.io.";
+
+  /** Users cannot change these classes, so they get no advice to. */
+  private static final String FRAMEWORKS = "org.apache.";
 
   public final RawComparator<Object> comparator;
 
@@ -33,68 +35,68 @@ public final class OrderChoice extends Choice {
     boolean byCompareTo =
         comparator.getClass().equals(WritableComparator.class)
             && ((WritableComparator) (Object) comparator).getKeyClass() == types.keyClass;
-    Field field = types.isPlainWritable(types.keyClass) ? fieldOf(key) : null;
-    boolean descending = field == Field.LONG && by.equals(key + "$DecreasingComparator");
-    boolean ascending = field == Field.VLONG ? byCompareTo : by.equals(key + "$Comparator");
+    Kind field = types.isPlainWritable(types.keyClass) ? fieldOf(key) : null;
+    boolean descending = field == Kind.LONG && by.equals(key + "$DecreasingComparator");
+    boolean ascending = field == Kind.V_LONG ? byCompareTo : by.equals(key + "$Comparator");
     if (field != null && (ascending || descending) && ordersAsJavaDoes(field)) {
       builtIn = KeyOrder.of(field, descending);
       spec = new OrderSpec(true, builtIn);
       description = "native for " + key + (descending ? ", descending" : "");
     } else {
       builtIn = null;
-      spec =
-          new OrderSpec(
-              false, KeyLayout.describe(types, comparator, Collections.<byte[]>emptyList()));
+      OrderHint hint = OrderHint.of(types.keyClass, comparator);
+      spec = new OrderSpec(false, hint.order);
       description =
-          "guessed natively and checked by "
+          "guessed natively from "
+              + hint.source
+              + " and checked by "
               + (byCompareTo ? key + ".compareTo" : by)
               + ", which does the sorting if no guess passes";
-      advice =
-          byCompareTo
-              ? "register a raw comparator for " + key + " to make the check cheaper"
-              : "a built-in key class with its own comparator needs no check";
+      if (byCompareTo && !key.startsWith(FRAMEWORKS)) {
+        advice = "register a raw comparator for " + key + " to make the check cheaper";
+      }
     }
   }
 
   /** By name, so that no class is loaded, and Hive and HBase need not be present. */
-  private static Field fieldOf(String key) {
+  private static Kind fieldOf(String key) {
     switch (key) {
       case IO + "Text":
-        return Field.TEXT;
+        return Kind.TEXT;
       case IO + "BytesWritable":
       case "org.apache.hadoop.hive.ql.io.HiveKey":
       case "org.apache.hadoop.hbase.io.ImmutableBytesWritable":
-        return Field.BYTES;
+        return Kind.BYTES;
       case IO + "BooleanWritable":
       case IO + "ByteWritable":
-        return Field.BYTE;
+        return Kind.BYTE;
       case IO + "ShortWritable":
-        return Field.SHORT;
+        return Kind.SHORT;
       case IO + "IntWritable":
-        return Field.INT;
+        return Kind.INT;
       case IO + "LongWritable":
-        return Field.LONG;
+        return Kind.LONG;
       case IO + "VIntWritable":
       case IO + "VLongWritable":
-        return Field.VLONG;
+        return Kind.V_LONG;
       case IO + "FloatWritable":
-        return Field.FLOAT;
+        return Kind.FLOAT;
       case IO + "DoubleWritable":
-        return Field.DOUBLE;
+        return Kind.DOUBLE;
       case IO + "NullWritable":
       case IO + "MD5Hash":
-        return Field.REST;
+        return Kind.REST;
       default:
         return null;
     }
   }
 
   /** Some releases compare floating-point keys with {@code <}, to which both zeros are equal. */
-  private boolean ordersAsJavaDoes(Field field) throws IOException {
-    if (field == Field.FLOAT) {
+  private boolean ordersAsJavaDoes(Kind field) throws IOException {
+    if (field == Kind.FLOAT) {
       return isBelow(new FloatWritable(-0f), new FloatWritable(0f));
     }
-    return field != Field.DOUBLE || isBelow(new DoubleWritable(-0d), new DoubleWritable(0d));
+    return field != Kind.DOUBLE || isBelow(new DoubleWritable(-0d), new DoubleWritable(0d));
   }
 
   private boolean isBelow(Writable lower, Writable upper) throws IOException {
