@@ -30,5 +30,6 @@ pub mod buffer;
 pub mod guess;
 
 pub mod map;
+pub mod reduce;
 
 mod jvm;

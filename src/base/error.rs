@@ -12,6 +12,8 @@ pub enum Error {
     Io { action: &'static str, path: PathBuf, source: io::Error },
     #[error("Checksum error in spill {} or the part before it: it is {damage}; check that disk", path.display())]
     DamagedSpill { path: PathBuf, damage: &'static str },
+    #[error("cannot read the output of map {map}: {source}")]
+    Segment { map: u32, source: io::Error },
     #[error("cannot reserve {0} bytes of native memory; lower mapreduce.task.io.sort.mb")]
     OutOfMemory(usize),
     #[error(

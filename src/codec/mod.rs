@@ -2,11 +2,13 @@
 //! or a stream, which sees a segment's stretches in order.
 
 mod block;
+mod decode;
 mod stream;
 
 use std::sync::Arc;
 
 pub use block::Framer;
+pub use decode::{Decoder, decoder, decoder_size};
 use serde::{Deserialize, Serialize};
 
 use crate::base::{Error, Result};
@@ -67,6 +69,17 @@ pub fn packer(codec: Codec) -> Option<Framer> {
         Codec::Deflate { gzip, level } => Some(block::deflate(gzip, level)),
         Codec::None | Codec::Bzip2 { .. } | Codec::Zstd { .. } | Codec::Callback => None,
     }
+}
+
+/// Compresses `raw` so that it can follow other such pieces in one segment.
+pub fn pack_apart(codec: Codec, raw: &[u8]) -> Result<Vec<u8>> {
+    if let Codec::Zstd { level } = codec {
+        return zstd::bulk::compress(raw, level).map_err(Error::codec);
+    }
+    let mut packed = Vec::new();
+    let len = packer(codec).ok_or(Error::Malformed("codec"))?.append(raw, &mut packed, 0)?;
+    packed.truncate(len);
+    Ok(packed)
 }
 
 /// `host` is needed for [`Codec::Callback`] alone.

@@ -6,6 +6,8 @@
 //! index              (offset, raw length, stored length: i64)... | CRC-32 of that: i64
 //! ```
 
+mod reader;
 mod writer;
 
+pub use reader::SegmentRun;
 pub use writer::{OUTPUT_BLOCK, Output, OutputFormat};

@@ -11,6 +11,7 @@ mod error;
 mod heap;
 mod logger;
 mod map;
+mod reduce;
 mod task;
 
 use jni::objects::{JClass, JString};

@@ -3,12 +3,13 @@
 mod in_host;
 mod loser_tree;
 pub mod passes;
+mod route;
 
 use std::sync::Arc;
 
-pub use in_host::HostMerge;
-use in_host::HostPicker;
+pub use in_host::{HostMerge, HostPicker};
 use loser_tree::LoserTree;
+pub use route::Route;
 
 use crate::base::Result;
 use crate::host::Comparator;
@@ -28,13 +29,22 @@ pub fn by_order<'a>(runs: Vec<BoxedRun<'a>>, order: &Arc<Order>) -> BoxedRun<'a>
     }
 }
 
+/// For a merge with a loop of its own.
+pub fn picker(order: &Arc<Order>) -> Box<dyn Picker> {
+    match order.sort_keys() {
+        Kind::Number(keys) => Box::new(LoserTree::new(keys)),
+        Kind::Verbatim(keys) => Box::new(LoserTree::new(keys)),
+        Kind::Normalized(keys) => Box::new(LoserTree::new(keys)),
+    }
+}
+
 pub fn in_host<'a>(runs: Vec<BoxedRun<'a>>, comparator: Arc<dyn Comparator>) -> BoxedRun<'a> {
     Merger::boxed(runs, HostPicker::new(comparator))
 }
 
 /// Chooses the cursor with the least key. It never assumes that a run is sorted: a combiner's
 /// output need not be.
-trait Picker: Send {
+pub trait Picker: Send {
     /// A cursor that is not in a record has reached the end of the partition.
     fn first(&mut self, cursors: &[Cursor]) -> Result<Option<usize>>;
 

@@ -16,6 +16,8 @@ const KEY_HEAD: usize = 16;
 pub struct Cursor<'a> {
     pub run: BoxedRun<'a>,
     window: Vec<u8>,
+    /// The window's size unless a key is longer.
+    usual: usize,
     start: usize,
     end: usize,
     shape: Shape,
@@ -25,8 +27,25 @@ pub struct Cursor<'a> {
 
 impl<'a> Cursor<'a> {
     pub fn new(run: BoxedRun<'a>) -> Self {
-        let window = vec![0; WINDOW + PADDING];
-        Self { run, window, start: 0, end: 0, shape: Shape::default(), left: 0 }
+        Self::with_window(run, WINDOW)
+    }
+
+    /// A window below [`MIN_READ`] is only for a run that asks for no least room.
+    pub fn with_window(run: BoxedRun<'a>, size: usize) -> Self {
+        let window = vec![0; size + PADDING];
+        Self { run, window, usual: size, start: 0, end: 0, shape: Shape::default(), left: 0 }
+    }
+
+    /// Puts back the bytes that were taken last, from the start of a record. [`Self::advance`] then
+    /// makes that record current.
+    pub fn unread(&mut self, mut taken: Vec<u8>) {
+        if !taken.is_empty() {
+            taken.extend_from_slice(&self.window[self.start..self.end]);
+            (self.start, self.end) = (0, taken.len());
+            taken.resize(self.end + PADDING, 0);
+            self.window = taken;
+        }
+        self.left = 0;
     }
 
     /// Makes the next record current, once all of the last has been taken or skipped. Returns
@@ -70,7 +89,8 @@ impl<'a> Cursor<'a> {
             (self.start, self.end) = (0, self.end - self.start);
         }
         // Only a long key makes the window grow, and it shrinks again after that key.
-        let size = PADDING + if self.end + MIN_READ <= WINDOW { WINDOW } else { self.end + WINDOW };
+        let size =
+            PADDING + self.usual + if self.end + MIN_READ <= self.usual { 0 } else { self.end };
         let growth = size.saturating_sub(self.window.len());
         self.window.try_reserve(growth).map_err(|_| Error::OutOfMemory(size))?;
         self.window.resize(size, 0);
@@ -108,6 +128,12 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub fn in_record(&self) -> bool {
         self.left > 0
+    }
+
+    /// How much of the current record has yet to be taken.
+    #[inline]
+    pub fn left(&self) -> usize {
+        self.left
     }
 
     /// Moves as much of the current record as fits to `out`, and returns that length.

@@ -1,0 +1,310 @@
+//! The reduce side: what stands between Hadoop's fetchers and the reducer.
+//!
+//! ```text
+//! fetches -> store -> [early merges -> spills] -> merger -> ahead -> merged -> reducer
+//! ```
+//!
+//! Fetchers' threads store segments as they came. A merge thread merges some early if one merge
+//! could not take them all, and later keeps the last merge ahead of the reducer. It never calls
+//! the job's code, and the task gets by without it.
+
+mod ahead;
+mod fetches;
+mod input;
+mod merged;
+mod merger;
+mod segment;
+mod spec;
+mod store;
+
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use ahead::Ahead;
+use fetches::Fetches;
+pub use fetches::{Header, Verdict};
+use input::Input;
+pub use merged::Tally;
+use merged::{Merged, Ordering};
+use merger::Merger;
+pub use spec::ReduceSpec;
+use store::Store;
+
+use crate::base::process::{Footprint, Gauge};
+use crate::base::{Clock, Error, KIB, MIB, Result, Watched, lock};
+use crate::host::{Comparator, Files, Supervisor};
+use crate::io::Crew;
+use crate::io::sink::Writer;
+use crate::merge::MAX_RUNS;
+use crate::merge::passes::{self, Input as _};
+use crate::record::END_OF_SEGMENT;
+use crate::spill::{Home, SpillStore};
+
+/// Large enough to hide a JNI call, small enough to stay in the second-level cache.
+const BATCH: usize = 128 * KIB;
+
+/// Under a guess each batch costs two comparisons for every run, so batches grow with the runs.
+const BATCH_PER_RUN: usize = KIB;
+const LARGEST_BATCH: usize = 512 * KIB;
+
+const SPILL_BLOCK: usize = 64 * KIB;
+
+/// Stored segments leave half of the budget to early merges, but no more than this.
+const MOST_FOR_EARLY_MERGES: usize = 32 * MIB;
+
+/// Segments leave memory when the container has less than this to spare.
+const MARGIN: u64 = 16 * MIB as u64;
+
+/// How often the merge thread looks up from its work or its sleep.
+const TICK: Duration = Duration::from_millis(100);
+
+pub struct Shuffle {
+    pub fetches: Fetches,
+    store: Arc<Store>,
+    spills: SpillStore,
+    crew: Arc<Crew>,
+    supervisor: Arc<Supervisor>,
+    ordering: Ordering,
+    /// The budget, less the batches of one merge; and the part of that for early merges.
+    memory: usize,
+    early_memory: usize,
+    gauge: Option<Mutex<Gauge>>,
+    state: Arc<Watched<State>>,
+    output: Mutex<Option<Merged>>,
+    preparing: Clock,
+    waiting: Clock,
+}
+
+#[derive(Default)]
+struct State {
+    inputs: Vec<Input>,
+    /// What one merge of all the inputs would take.
+    reader_bytes: usize,
+    copied: bool,
+    merging_early: bool,
+    /// The merge that the task's thread is reading.
+    ahead: Option<Ahead>,
+    early_merges: u64,
+    /// Of the early merges.
+    tally: Tally,
+}
+
+impl Shuffle {
+    pub fn new(
+        spec: ReduceSpec,
+        supervisor: Arc<Supervisor>,
+        files: Arc<dyn Files>,
+        comparator: Option<Arc<dyn Comparator>>,
+    ) -> Result<Self> {
+        let memory = spec.budget.saturating_sub(ahead::BATCHES * BATCH);
+        let early_memory = (memory / 2).min(MOST_FOR_EARLY_MERGES);
+        let store = Store::new(files.clone(), spec.cipher_key.clone(), memory - early_memory);
+        let store = Arc::new(store);
+        let state = supervisor.cancel.watch(State::default());
+        // The merge thread sweeps at each turn, and helps with no pipe, so nothing needs waking.
+        let crew = Crew::new(Arc::new(Watched::new(())));
+        let writer = Writer { supervisor: supervisor.clone(), crew: crew.clone(), partitions: 1 };
+        Ok(Self {
+            fetches: Fetches::new(&spec, store.clone()),
+            store,
+            spills: SpillStore::new(writer, files, spec.spill_compression, spec.cipher_key),
+            crew,
+            supervisor,
+            ordering: Ordering::new(spec.order, comparator)?,
+            memory,
+            early_memory,
+            gauge: spec.container.map(|container| Mutex::new(Gauge::new(container))),
+            state,
+            output: Mutex::default(),
+            preparing: Clock::default(),
+            waiting: Clock::default(),
+        })
+    }
+
+    /// Hands a fetched segment to the merge. It never waits, and fails if an early merge has.
+    pub fn commit(&self, fetch: i32) -> Result<()> {
+        self.supervisor.cancel.report(|| {
+            let segment = self.fetches.remove(fetch).ok_or(Error::Malformed("fetch"))?;
+            let mut state = self.state.lock();
+            if segment.raw_len != END_OF_SEGMENT.len() as u64 {
+                state.add(Input::Segment(segment));
+            }
+            if self.early_merge_is_due(&state) {
+                self.state.notify();
+            }
+            Ok(())
+        })
+    }
+
+    /// Only once a whole early merge would have to be made in the end, so that none is wasted. One
+    /// that needs the job's comparator is left to the task's thread.
+    fn early_merge_is_due(&self, state: &State) -> bool {
+        let surplus = state.reader_bytes.saturating_sub(self.memory);
+        (surplus >= self.early_memory || state.inputs.len() >= 2 * MAX_RUNS)
+            && matches!(self.ordering, Ordering::Known(_))
+            && !state.copied
+    }
+
+    /// One short turn of the merge thread, or one early merge. Returns false once the task stops.
+    pub fn turn(&self) -> bool {
+        let turn = || {
+            self.report_traffic()?;
+            self.crew.sweep();
+            let mut state = self.state.lock();
+            self.supervisor.cancel.check()?;
+            if let Some(ahead) = state.ahead.clone() {
+                drop(state);
+                ahead.help(Instant::now() + TICK)?;
+                return self.relieve_container();
+            }
+            let due = self.early_merge_is_due(&state);
+            let group = due.then(|| passes::next_group(&state.inputs, self.early_memory)).flatten();
+            let Some(group) = group else {
+                self.state.wait(state, TICK);
+                return Ok(());
+            };
+            let group: Vec<Input> = state.inputs.drain(group).collect();
+            state.reader_bytes -= reader_bytes(&group);
+            state.merging_early = true;
+            drop(state);
+            let spill = self.merge_to_spill(group, false)?;
+            self.state.update(|state| {
+                state.add(spill);
+                state.merging_early = false;
+            });
+            Ok(())
+        };
+        self.supervisor.cancel.contain(turn).is_some()
+    }
+
+    /// The reducer may need more of the container than its heap. Files cost it nothing.
+    fn relieve_container(&self) -> Result<()> {
+        let held = self.store.memory() as u64;
+        let Some(gauge) = self.gauge.as_ref().filter(|_| held > 0) else { return Ok(()) };
+        self.supervisor.cancel.check()?;
+        let room = lock(gauge).room_for(Footprint { resident: held, virtual_size: held });
+        self.store.shrink_to(room.saturating_sub(MARGIN) as usize)
+    }
+
+    /// Ends the copy phase, and starts the last merge. Returns the length of its longest batch.
+    pub fn start_last_merge(&self) -> Result<usize> {
+        let prepare = || {
+            let mut inputs = loop {
+                let mut state = self.state.lock();
+                state.copied = true;
+                if !state.merging_early {
+                    break std::mem::take(&mut state.inputs);
+                }
+                self.supervisor.wait(&self.state, state)?;
+            };
+            inputs.sort_by_key(Input::rank);
+            // Writing a stored segment as it is costs less than merging it early.
+            self.store.seal();
+            self.store.shrink_to(self.memory.saturating_sub(reader_bytes(&inputs)))?;
+            passes::narrow(&mut inputs, self.memory, |group| self.merge_to_spill(group, true))?;
+            let batch = self.batch_bytes(&inputs);
+            let spare = self.memory.saturating_sub(self.store.memory() + reader_bytes(&inputs));
+            *lock(&self.output) = Some(self.merge(inputs, spare, true)?);
+            Ok(batch)
+        };
+        self.preparing.time(|| self.supervisor.cancel.report(prepare))
+    }
+
+    /// Hands the next batch to `deliver`; an empty one ends the records.
+    pub fn pull<T>(&self, deliver: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
+        self.supervisor.cancel.report(|| {
+            let mut output = lock(&self.output);
+            let merged = output.as_mut().ok_or(Error::Stopped)?;
+            deliver(self.waiting.time(|| merged.next())?)
+        })
+    }
+
+    fn batch_bytes(&self, inputs: &[Input]) -> usize {
+        let wanted = match self.ordering {
+            Ordering::Known(_) => BATCH,
+            Ordering::Unknown(_) => (inputs.len() * BATCH_PER_RUN).clamp(BATCH, LARGEST_BATCH),
+        };
+        size(inputs).min(wanted as u64) as usize
+    }
+
+    /// With `helped`, the merge thread works ahead of the caller.
+    fn merge(&self, inputs: Vec<Input>, spare: usize, helped: bool) -> Result<Merged> {
+        let (size, batch) = (size(&inputs), self.batch_bytes(&inputs));
+        let spare = spare / inputs.len().max(1);
+        let runs = inputs.into_iter().map(|input| {
+            let (mut cursor, on_disk) = input.open(&self.spills, spare)?;
+            // At once, so that a short segment's decoder is gone before the next one is made.
+            cursor.advance()?;
+            self.report_traffic()?;
+            Ok((cursor, on_disk))
+        });
+        let merger = Merger::new(runs.collect::<Result<_>>()?, batch)?;
+        let merged = Merged::new(merger, size, &self.ordering, self.supervisor.clone())?;
+        if helped && size > batch as u64 {
+            self.state.update(|state| state.ahead = Some(merged.ahead.clone()));
+        }
+        Ok(merged)
+    }
+
+    fn merge_to_spill(&self, inputs: Vec<Input>, helped: bool) -> Result<Input> {
+        let size = size(&inputs);
+        let mut merged = self.merge(inputs, 0, helped)?;
+        let home = Home::Disk { block_size: SPILL_BLOCK };
+        let (spill, ()) = self.spills.write(home, size, |sink| sink.copy_run(&mut merged))?;
+        let mut state = self.state.lock();
+        state.ahead = None;
+        state.early_merges += 1;
+        state.tally = state.tally.and(merged.tally);
+        Ok(Input::Spill(spill, size))
+    }
+
+    /// No progress is reported without traffic, so that a hung reducer still times out.
+    fn report_traffic(&self) -> Result<()> {
+        match self.store.take_traffic() {
+            (0, 0) => Ok(()),
+            (read, written) => self.supervisor.progress(read, written),
+        }
+    }
+
+    /// The records that the reducer has been given; the rest is of all merges.
+    pub fn tally(&self) -> Tally {
+        let last = lock(&self.output).as_ref().map(|merged| merged.tally).unwrap_or_default();
+        let early = self.state.lock().tally;
+        Tally { records: last.records, ..early.and(last) }
+    }
+
+    /// Logs the summary, and returns the number of records that were read from files.
+    pub fn summarize(&self) -> Result<u64> {
+        self.report_traffic()?;
+        let (tally, early_merges) = (self.tally(), self.state.lock().early_merges);
+        log::info!(
+            "Spillway reduce summary: {} records, {} read from files, {early_merges} early merges, \
+             order {}, last merge prepared in {} ms, reducer waited {} ms",
+            tally.records,
+            tally.from_disk,
+            tally.route,
+            self.preparing.millis(),
+            self.waiting.millis(),
+        );
+        Ok(tally.from_disk)
+    }
+
+    pub fn stop(&self) {
+        self.supervisor.cancel.fail(Error::Stopped);
+    }
+}
+
+impl State {
+    fn add(&mut self, input: Input) {
+        self.reader_bytes += input.reader_bytes();
+        self.inputs.push(input);
+    }
+}
+
+fn reader_bytes(inputs: &[Input]) -> usize {
+    inputs.iter().map(Input::reader_bytes).sum()
+}
+
+fn size(inputs: &[Input]) -> u64 {
+    inputs.iter().map(Input::size).fold(0, u64::saturating_add)
+}
