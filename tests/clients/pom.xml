@@ -2,16 +2,17 @@
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
 
-  <groupId>io.spillway</groupId>
+  <parent>
+    <groupId>io.spillway</groupId>
+    <artifactId>spillway-parent</artifactId>
+    <version>1</version>
+    <relativePath>../../java-shim/parent</relativePath>
+  </parent>
   <artifactId>spillway-clients</artifactId>
-  <version>0</version>
   <description>Hive, Pig, Avro and Streaming jobs on dist/spillway.jar: scripts/test --clients</description>
 
   <properties>
-    <hadoop.version>3.4.2</hadoop.version>
-    <hive.version>3.1.3</hive.version>
-    <maven.compiler.release>8</maven.compiler.release>
-    <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <clients.scale>1</clients.scale>
   </properties>
 
   <!-- Hive and Pig come without their dependencies, which include other versions of Hadoop and of
@@ -89,7 +90,7 @@
     <dependency>
       <groupId>org.apache.hive</groupId>
       <artifactId>hive-exec</artifactId>
-      <version>${hive.version}</version>
+      <version>3.1.3</version>
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
     </dependency>
     <dependency>
@@ -180,16 +181,17 @@
     <directory>../../target/clients</directory>
     <plugins>
       <plugin>
-        <artifactId>maven-resources-plugin</artifactId>
-        <version>3.3.1</version>
-      </plugin>
-      <plugin>
-        <artifactId>maven-compiler-plugin</artifactId>
-        <version>3.14.0</version>
-      </plugin>
-      <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.3</version>
+        <configuration>
+          <additionalClasspathElements>
+            <element>${project.basedir}/../../dist/spillway.jar</element>
+          </additionalClasspathElements>
+          <systemPropertyVariables>
+            <clients.folder>${project.build.directory}/runs</clients.folder>
+            <clients.scale>${clients.scale}</clients.scale>
+          </systemPropertyVariables>
+        </configuration>
       </plugin>
     </plugins>
   </build>
