@@ -29,7 +29,7 @@ final class Tables {
     for (int file = 0; file < FILES; file++) {
       try (Writer out = create(visits, file)) {
         for (int id = file; id < visitCount; id += FILES) {
-          int page = (int) Math.pow(visitCount / 4, random.nextDouble());
+          int page = (int) Math.pow(visitCount / 4.0, random.nextDouble());
           row(
               out,
               id,
