@@ -115,7 +115,7 @@ impl Fold {
     }
 
     #[inline]
-    fn encode(self, acc: i64, out: &mut [u8]) -> usize {
+    pub(crate) fn encode(self, acc: i64, out: &mut [u8]) -> usize {
         // Java writes one bit pattern for every NaN.
         let float = Some(f64::from_bits(acc as u64)).filter(|float| !float.is_nan());
         let (word, len) = match self.kind {

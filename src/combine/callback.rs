@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
+use super::series::SeriesMarker;
 use crate::base::{Clock, Error, Result, lock};
 use crate::fold::Fold;
 use crate::host::{Combiner, CombinerChannel, Supervisor};
@@ -10,6 +11,8 @@ use crate::record::{Batch, Incoming, MAX_HEADER, MIN_READ, Run};
 
 pub struct Callback {
     combiner: Arc<dyn Combiner>,
+    /// What the combiner is proven to do, if anything.
+    prefold: Option<Fold>,
     supervisor: Arc<Supervisor>,
     batch_bytes: usize,
     pub time: Clock,
@@ -18,16 +21,17 @@ pub struct Callback {
 impl Callback {
     pub fn new(
         combiner: Arc<dyn Combiner>,
-        _prefold: Option<Fold>,
+        prefold: Option<Fold>,
         supervisor: Arc<Supervisor>,
         batch_bytes: usize,
     ) -> Self {
-        Self { combiner, supervisor, batch_bytes, time: Clock::default() }
+        Self { combiner, prefold, supervisor, batch_bytes, time: Clock::default() }
     }
 
     /// Runs the combiner once for each partition. Returns the number of records that it wrote.
     pub fn combine(&self, run: &mut dyn Run, even_if_empty: bool, sink: &mut Sink) -> Result<u64> {
-        let (mut stretch, mut batch) = (vec![0; MIN_READ], Batch::new(self.batch_bytes));
+        let (mut marker, mut batch) =
+            (SeriesMarker::new(self.prefold), Batch::new(self.batch_bytes));
         let mut records = 0;
         sink.each_partition(run, |sink, input| {
             if input.is_none() && !even_if_empty {
@@ -35,14 +39,14 @@ impl Callback {
             }
             let channel = Channel {
                 supervisor: &self.supervisor,
-                input: Mutex::new((input, &mut stretch)),
+                input: Mutex::new((input, &mut marker)),
                 output: Mutex::new((sink, &mut batch, &mut records)),
             };
             self.time.time(|| self.combiner.combine(&channel))?;
             // Also notices a failure of ours that the combiner caught and ignored.
             self.supervisor.progress(0, 0)?;
-            if let (Some(run), stretch) = &mut *lock(&channel.input) {
-                while run.read(stretch)? > 0 {}
+            if let (Some(run), marker) = &mut *lock(&channel.input) {
+                marker.skip(&mut **run)?;
             }
             Ok(())
         })?;
@@ -52,7 +56,7 @@ impl Callback {
 
 struct Channel<'a, 'run, 'sink> {
     supervisor: &'a Supervisor,
-    input: Mutex<(Option<&'run mut dyn Run>, &'a mut Vec<u8>)>,
+    input: Mutex<(Option<&'run mut dyn Run>, &'a mut SeriesMarker)>,
     output: Mutex<(&'a mut Sink<'sink>, &'a mut Batch, &'a mut u64)>,
 }
 
@@ -66,11 +70,9 @@ impl Channel<'_, '_, '_> {
 
 impl CombinerChannel for Channel<'_, '_, '_> {
     fn pull(&self, most: usize, deliver: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()> {
-        self.guard(|| {
-            let (run, stretch) = &mut *lock(&self.input);
-            stretch.resize(most, 0);
-            let len = run.as_mut().map_or(Ok(0), |run| run.read(stretch))?;
-            deliver(&stretch[..len])
+        self.guard(|| match &mut *lock(&self.input) {
+            (Some(run), marker) => deliver(marker.read(&mut **run, most)?),
+            (None, _) => deliver(&[]),
         })
     }
 

@@ -1,6 +1,7 @@
 //! What happens to a run's records on their way to a file.
 
 mod callback;
+pub mod series;
 
 pub use callback::Callback;
 

@@ -58,6 +58,7 @@ pub trait Combiner: Send + Sync {
 /// A combiner's input and output. It may use them from any thread, and both at once.
 pub trait CombinerChannel: Sync {
     /// Hands the next IFile records, up to `most` bytes of them, to `deliver`; none end the input.
+    /// Records with identical keys come after a mark, which `combine/series.rs` describes.
     fn pull(&self, most: usize, deliver: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()>;
 
     fn push(&self, records: &dyn Incoming) -> Result<()>;

@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex};
 
 use spillway::base::Result;
 use spillway::codec::Codec;
+use spillway::combine::series::{MARK, MARK_HEADER};
 use spillway::host::{
     Chunk, Combiner, CombinerChannel, Files, Heap, KeyMerge, Monitor, Supervisor,
 };
@@ -141,6 +142,9 @@ impl TestHost {
 fn parse(mut bytes: &[u8], partition: u32) -> Vec<Record> {
     let mut records = Vec::new();
     while !bytes.is_empty() {
+        if bytes[0] == MARK {
+            bytes = &bytes[MARK_HEADER + usize::from(bytes[MARK_HEADER - 1])..];
+        }
         let shape = Shape::read(bytes).unwrap();
         let (key, value) = (shape.key(bytes).get().to_vec(), shape.value(bytes).get().to_vec());
         records.push(Record { partition, key, value });

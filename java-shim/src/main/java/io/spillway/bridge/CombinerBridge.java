@@ -1,42 +1,74 @@
 package io.spillway.bridge;
 
+import io.spillway.fold.Fold;
 import io.spillway.record.Batch;
 import io.spillway.record.RecordTypes;
 import java.io.IOException;
+import org.apache.hadoop.io.RawComparator;
 import org.apache.hadoop.mapred.Counters.Counter;
+import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.MapOutputCollector;
 import org.apache.hadoop.mapred.OutputCollector;
-import org.apache.hadoop.mapred.Task.CombinerRunner;
 import org.apache.hadoop.mapred.Task.TaskReporter;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.RecordWriter;
+import org.apache.hadoop.mapreduce.Reducer;
+import org.apache.hadoop.mapreduce.TaskAttemptContext;
+import org.apache.hadoop.mapreduce.TaskAttemptID;
 import org.apache.hadoop.mapreduce.TaskCounter;
+import org.apache.hadoop.mapreduce.lib.reduce.WrappedReducer;
+import org.apache.hadoop.util.ReflectionUtils;
 
-/** Runs the job's combiner through Hadoop's {@code CombinerRunner}, between two native streams. */
+/**
+ * Runs the job's combiner between two native streams. It is set up as Hadoop's {@code
+ * CombinerRunner} would set it up, and the same classes of Hadoop's form its groups.
+ */
 public final class CombinerBridge {
-  private final CombinerRunner<Object, Object> runner;
+  private final RecordTypes types;
+  private final TaskAttemptID task;
+  private final TaskReporter reporter;
+  private final RawComparator<Object> grouping;
   private final Tally inputRecords;
   private final Tally outputRecords;
-  private final RecordTypes types;
   private final byte[] inputBuffer = CombinerInput.newBuffer();
   private final Batch batch;
 
-  public CombinerBridge(MapOutputCollector.Context context, RecordTypes types, int batchBytes)
-      throws IOException, ClassNotFoundException {
-    TaskReporter reporter = context.getReporter();
+  /** If the job sets a class for each API, the old one counts. */
+  private final boolean oldApi;
+
+  private final Class<?> type;
+
+  /** Null unless the combiner is a proven fold. */
+  private final SeriesFolding folding;
+
+  /** {@code fold} is what the combiner is proven to do, or null. */
+  @SuppressWarnings("unchecked")
+  public CombinerBridge(
+      MapOutputCollector.Context context, RecordTypes types, Fold fold, int batchBytes)
+      throws IOException {
+    JobConf job = types.job;
+    this.types = types;
+    task = context.getMapTask().getTaskID();
+    reporter = context.getReporter();
+    grouping = job.getCombinerKeyGroupingComparator();
     inputRecords = new Tally(reporter.getCounter(TaskCounter.COMBINE_INPUT_RECORDS));
     outputRecords = new Tally(reporter.getCounter(TaskCounter.COMBINE_OUTPUT_RECORDS));
-    runner =
-        CombinerRunner.create(
-            context.getJobConf(), context.getMapTask().getTaskID(), inputRecords, reporter, null);
-    this.types = types;
     batch = new Batch(types, batchBytes, null);
+    oldApi = job.getCombinerClass() != null;
+    type = oldApi ? job.getCombinerClass() : job.getClass(MRJobConfig.COMBINE_CLASS_ATTR, null);
+    folding = fold == null ? null : new SeriesFolding(fold, job, grouping, inputRecords);
   }
 
   /** The channel is valid only during this call, whatever threads the combiner leaves behind. */
-  void combine(long channel) throws IOException, InterruptedException, ClassNotFoundException {
+  void combine(long channel) throws IOException, InterruptedException {
     Output output = new Output(channel);
-    CombinerInput input = new CombinerInput(channel, inputBuffer);
+    CombinerInput input = new CombinerInput(channel, inputBuffer, folding);
     try {
-      runner.combine(input, output);
+      if (oldApi) {
+        runOldApi(input, output);
+      } else {
+        runNewApi(input, output);
+      }
       output.push();
     } finally {
       input.end();
@@ -44,6 +76,31 @@ public final class CombinerBridge {
       inputRecords.publish();
       outputRecords.publish();
     }
+  }
+
+  @SuppressWarnings("unchecked")
+  private void runOldApi(CombinerInput input, Output output) throws IOException {
+    org.apache.hadoop.mapred.Reducer<Object, Object, Object, Object> combiner =
+        (org.apache.hadoop.mapred.Reducer<Object, Object, Object, Object>)
+            ReflectionUtils.newInstance(type, types.job);
+    try {
+      OldApiValues values = new OldApiValues(types, reporter, grouping, input, inputRecords);
+      for (; values.more(); values.nextKey()) {
+        combiner.reduce(values.getKey(), values, output, reporter);
+      }
+    } finally {
+      combiner.close();
+    }
+  }
+
+  @SuppressWarnings("unchecked")
+  private void runNewApi(CombinerInput input, Output output)
+      throws IOException, InterruptedException {
+    Reducer<Object, Object, Object, Object> combiner =
+        (Reducer<Object, Object, Object, Object>) ReflectionUtils.newInstance(type, types.job);
+    NewApiContext context =
+        new NewApiContext(types, task, reporter, grouping, input, inputRecords, output);
+    combiner.run(new WrappedReducer<Object, Object, Object, Object>().getReducerContext(context));
   }
 
   /** Hadoop's counters share cache lines with those that the mapper's thread keeps writing. */
@@ -70,7 +127,8 @@ public final class CombinerBridge {
   }
 
   /** Streaming's combiner emits from a thread of its own. */
-  private final class Output implements OutputCollector<Object, Object> {
+  private final class Output extends RecordWriter<Object, Object>
+      implements OutputCollector<Object, Object> {
     private long channel;
 
     Output(long channel) {
@@ -82,6 +140,9 @@ public final class CombinerBridge {
       if (channel == 0) {
         throw new IOException("The combiner emitted a record after it had returned");
       }
+      if (folding != null) {
+        folding.combinerWrote();
+      }
       outputRecords.increment(1);
       requireClass("key", key, types.keyClass);
       requireClass("value", value, types.valueClass);
@@ -90,6 +151,14 @@ public final class CombinerBridge {
         push();
       }
     }
+
+    @Override
+    public void write(Object key, Object value) throws IOException {
+      collect(key, value);
+    }
+
+    @Override
+    public void close(TaskAttemptContext context) {}
 
     synchronized void push() throws IOException {
       try {

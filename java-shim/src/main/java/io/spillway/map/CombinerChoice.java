@@ -12,47 +12,65 @@ import org.apache.hadoop.mapreduce.MRJobConfig;
 
 /** Whether the job's combiner runs as a native fold or is called back. */
 public final class CombinerChoice extends Choice {
+  private static final String STREAMING = "org.apache.hadoop.streaming.";
+  private static final String WHAT_RUNS_NATIVELY =
+      "a plain sum, minimum, maximum or keep-one of Hadoop's own Writables runs natively";
+
   /** Null if the job has no combiner. */
   public final Class<?> type;
 
-  /** Null unless it runs natively. */
+  /** What Rust does to the values of identical keys; null if nothing. */
   public final Fold fold;
+
+  /** Whether two keys are in one group exactly when their bytes are identical. */
+  private final boolean groupsByBytes;
 
   CombinerChoice(RecordTypes types, OrderChoice order, Settings settings) {
     JobConf job = types.job;
     // As in CombinerRunner.create, the old API's setting comes first.
     Class<?> oldApi = job.getCombinerClass();
     type = oldApi != null ? oldApi : job.getClass(MRJobConfig.COMBINE_CLASS_ATTR, null);
+    groupsByBytes =
+        order.builtIn != null && job.get(MRJobConfig.COMBINER_GROUP_COMPARATOR_CLASS) == null;
     if (type == null) {
       fold = null;
       description = "none";
-      return;
-    }
-    String reason;
-    Verdict verdict = null;
-    if (settings.javaCombiner) {
-      reason = "spillway.combiner is java";
-    } else if (order.builtIn == null) {
-      reason = "the key or its comparator is not a built-in one";
-    } else if (job.get(MRJobConfig.COMBINER_GROUP_COMPARATOR_CLASS) != null) {
-      reason = "the job has a combiner grouping comparator";
+    } else if (settings.javaCombiner) {
+      fold = null;
+      description = calledBack("spillway.combiner is java");
+      advice = "under spillway.combiner=auto, " + WHAT_RUNS_NATIVELY;
     } else if (!types.isPlainWritable(types.valueClass)) {
-      reason = "the value is not serialized as a plain Writable";
+      fold = null;
+      description = calledBack("the value is not serialized as a plain Writable");
+    } else if (type.getName().startsWith(STREAMING)) {
+      fold = null;
+      description = calledBack("it runs a Streaming command");
     } else {
-      verdict = FoldProver.prove(type, oldApi == null, types.keyClass, types.valueClass);
-      reason = verdict.reason;
-    }
-    fold = verdict == null ? null : verdict.fold;
-    description =
-        type.getName() + (fold == null ? " is called back: " : " runs natively: ") + reason;
-    if (fold == null) {
-      advice =
-          "a plain sum, minimum, maximum or keep-one over built-in types runs natively"
-              + " under spillway.combiner=auto";
+      Verdict verdict = FoldProver.prove(type, oldApi == null, types.keyClass, types.valueClass);
+      fold = verdict.fold;
+      if (fold != null) {
+        description = type.getName() + " runs natively: " + verdict.reason;
+        description += groupsByBytes ? "" : ", and is then called back for each distinct key";
+      } else if (isFrameworks(type)) {
+        description = calledBack("it is no plain fold");
+      } else {
+        description = calledBack(verdict.reason);
+        advice = WHAT_RUNS_NATIVELY;
+      }
     }
   }
 
+  /** Users cannot change such a class, so they are not told how to. */
+  private static boolean isFrameworks(Class<?> type) {
+    return type.getName().startsWith("org.apache.");
+  }
+
+  private String calledBack(String reason) {
+    return type.getName() + " is called back: " + reason;
+  }
+
+  /** A fold is too, unless Rust knows its groups. It then gets values that Rust has folded. */
   public boolean isCalledBack() {
-    return type != null && fold == null;
+    return type != null && (fold == null || !groupsByBytes);
   }
 }

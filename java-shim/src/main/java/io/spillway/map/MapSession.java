@@ -31,7 +31,7 @@ final class MapSession extends Session implements Batch.Heap {
     order = plan.order.builtIn == null ? new JavaOrder(plan.order.comparator) : null;
     combiner =
         plan.combiner.isCalledBack()
-            ? new CombinerBridge(context, plan.types, spec.batchBytes)
+            ? new CombinerBridge(context, plan.types, plan.combiner.fold, spec.batchBytes)
             : null;
     codec = spec.codec.kind == CodecSpec.Kind.CALLBACK ? new JavaCodec(plan.codec.codec) : null;
   }

@@ -76,7 +76,7 @@ class ChoiceTest {
     conf.setCombinerKeyGroupingComparator(IgnoreLastDigit.class);
     Outcome ours = assertSameAsStock(conf, FEW);
     assertThat(values(ours)).hasSize(20 * Combining.PARTITIONS);
-    assertThat(ours.counter(NATIVE)).isZero();
+    assertThat(ours.log.containing("then called back for each distinct key")).hasSize(1);
     assertSameTotals(conf, MANY, IgnoreLastDigit::groupOf);
   }
 
@@ -87,7 +87,7 @@ class ChoiceTest {
     conf.setOutputKeyComparatorClass(IgnoreLastDigit.class);
     Outcome ours = assertSameTotals(conf, MANY, IgnoreLastDigit::groupOf);
     assertThat(values(ours)).hasSize(2_000 * Combining.PARTITIONS);
-    assertThat(ours.counter(NATIVE)).isZero();
+    assertThat(ours.log.containing("then called back for each distinct key")).hasSize(1);
   }
 
   @Test
