@@ -311,7 +311,8 @@
         <test>
           BuiltInKeysTest,GuessedOrderTest,KeyFieldTest,CodecTest,EncryptionTest,RandomizedTest,
           RecordShapesTest,SerializationTest,ReportingTest,FallbackTest,RandomJobsTest,
-          UnrulyCombinersTest,OldApiTest
+          UnrulyCombinersTest,OldApiTest,MergeTest,MergeOrderTest,ReducerTest,ShuffleModesTest,
+          FetchFaultsTest
         </test>
       </properties>
     </profile>

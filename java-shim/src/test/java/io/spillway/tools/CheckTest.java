@@ -66,10 +66,10 @@ class CheckTest {
   }
 
   @Test
-  void anInstalledLibraryOfAnotherVersionIsCaught() throws Exception {
+  void anInstalledLibraryOfAnotherBuildIsCaught() throws Exception {
     String other = NativeLibrary.build().replaceAll("\\d", "9");
     assertThat(checkWithInstalled(bundledLibrary().replace(NativeLibrary.build(), other), 1))
-        .contains("is version " + other + " but the jar is " + NativeLibrary.build())
+        .contains("is build " + other + " but the jar is " + NativeLibrary.build())
         .doesNotContain("\tat ");
   }
 

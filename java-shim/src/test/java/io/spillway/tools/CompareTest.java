@@ -84,6 +84,10 @@ class CompareTest {
         .contains("Job 1: count\nRan natively in 1 of 1", "Job 2: rank\nRan natively in 1 of 1")
         .containsPattern("MAP_OUTPUT_RECORDS +20,000 +20,000 +same")
         .containsPattern("Map time +[0-9.]+ s +[0-9.]+ s +[0-9.]+x")
+        .containsPattern("Reduce time +[0-9.]+ s +[0-9.]+ s")
+        .containsPattern("Reduce CPU +[0-9.]+ s +[0-9.]+ s")
+        .contains("Ran natively in 1 of 1 reduce tasks. The key order was built in (1 task).")
+        .contains("The reducers' inputs are reordered (2 reducers")
         .contains("Only records with equal keys changed places");
     assertThat(work.toFile().list()).containsExactly("mine");
   }
@@ -124,22 +128,35 @@ class CompareTest {
 
   @Test
   void findsADifferenceInAJobThatWritesNoFile() throws IOException {
-    ToolRun run = compare(Drivers.LosesAWord.class, "--only-inputs");
+    ToolRun run = compare(Drivers.LosesAWord.class, "--only-inputs", "--side=reduce");
 
     assertThat(run.status).as("%s", run).isEqualTo(1);
     assertThat(run.out)
+        .contains("Ran natively in 1 of 1 reduce tasks")
+        .doesNotContain("map tasks", "says nothing")
         .contains("The reducers' inputs are different", "job 1, reducer 0, among groups 3 to 4")
         .containsPattern("Stock +from the key <b>10; in all, 20,000 records in 500 groups")
         .containsPattern("Spillway +from the key <b>100; in all, [0-9,]+ records in 499 groups");
   }
 
   @Test
+  void saysWhenJavaDidTheSorting() throws IOException {
+    ToolRun run = compare(Drivers.SortsByHash.class);
+
+    assertThat(run.status).as("%s", run).isZero();
+    assertThat(run.out)
+        .contains("1 of 1 map tasks. The key order was sorted in Java by the job's comparator");
+  }
+
+  @Test
   void mapCpuIncludesChildProcesses() throws IOException {
-    ToolRun run = compare(Drivers.BusyStreaming.class, "--json", "-", "--only-files");
+    ToolRun run =
+        compare(Drivers.BusyStreaming.class, "--json", "-", "--only-files", "--side", "map");
 
     assertThat(run.status).as("%s", run).isZero();
     JsonObject report = JsonParser.parseString(run.out).getAsJsonObject();
     assertThat(report.has("received")).isFalse();
+    assertThat(run.out).contains("NATIVE_TASKS").doesNotContain("NATIVE_REDUCE_TASKS");
     for (JsonElement each : report.getAsJsonArray("runs")) {
       JsonObject job = each.getAsJsonObject().getAsJsonArray("jobs").get(0).getAsJsonObject();
       assertThat(job.get("mapCpuMillis").getAsLong()).isGreaterThanOrEqualTo(950);

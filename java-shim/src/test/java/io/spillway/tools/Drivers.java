@@ -130,6 +130,21 @@ final class Drivers {
     }
   }
 
+  /** No guess can find this order. */
+  public static final class SortsByHash extends Text.Comparator {
+    @Override
+    public int compare(byte[] a, int aStart, int aLength, byte[] b, int bStart, int bLength) {
+      return Integer.compare(
+          hashBytes(a, aStart, aLength) * 0x9e3779b9, hashBytes(b, bStart, bLength) * 0x9e3779b9);
+    }
+
+    public static void main(String[] args) throws IOException {
+      JobConf job = wordCount("hash", args[0], args[1]);
+      job.setOutputKeyComparatorClass(SortsByHash.class);
+      JobClient.runJob(job);
+    }
+  }
+
   /** A Streaming job whose mapper first uses up a limit of 1 s of CPU in a child process. */
   public static final class BusyStreaming {
     public static void main(String[] args) throws Exception {

@@ -49,6 +49,10 @@ class ToolsOnYarnTest {
         .contains("Ran natively in 1 of 1 map tasks, combiner included", "on YARN")
         .containsPattern("Map time +[0-9.]+ s +[0-9.]+ s")
         .containsPattern("Map CPU +[0-9.]+ s +[0-9.]+ s")
+        .contains("Ran natively in 1 of 1 reduce tasks. The key order was built in")
+        .containsPattern("Reduce time +[0-9.]+ s +[0-9.]+ s")
+        .containsPattern("Reduce CPU +[0-9.]+ s +[0-9.]+ s")
+        .contains("The reducers' inputs are identical (1 reducer, 4 groups)")
         .containsPattern("MAP_OUTPUT_RECORDS +6 +6 +same")
         .contains("The outputs are identical (1 file");
     assertThat(hdfs.globStatus(new Path("spillway-compare-*"))).isEmpty();

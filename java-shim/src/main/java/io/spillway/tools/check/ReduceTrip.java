@@ -1,5 +1,6 @@
 package io.spillway.tools.check;
 
+import io.spillway.NativeShuffle;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -39,7 +40,7 @@ final class ReduceTrip {
   static void run(StandaloneMapTask map, int partition, long checksum)
       throws IOException, InterruptedException, ClassNotFoundException {
     JobConf job = new JobConf(map.job);
-    job.set(MRConfig.SHUFFLE_CONSUMER_PLUGIN, "org.apache.hadoop.mapreduce.task.reduce.Shuffle");
+    job.set(MRConfig.SHUFFLE_CONSUMER_PLUGIN, NativeShuffle.class.getName());
     job.setNumMapTasks(COPIES);
     job.setUseNewReducer(true);
     job.set(MRJobConfig.REDUCE_CLASS_ATTR, Inspector.class.getName());

@@ -37,22 +37,13 @@ public final class StandaloneMapTask {
       Field sortPhase = MapTask.class.getDeclaredField("sortPhase");
       sortPhase.setAccessible(true);
       sortPhase.set(task, task.getProgress().addPhase("sort", 0.333f));
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError("MapTask differs in this Hadoop version", e);
-    }
-    reporter = reporterOf(task);
-  }
-
-  /** One that talks to no master. */
-  public static Task.TaskReporter reporterOf(Task task) {
-    try {
       Constructor<Task.TaskReporter> constructor =
           Task.TaskReporter.class.getDeclaredConstructor(
               Task.class, Progress.class, TaskUmbilicalProtocol.class);
       constructor.setAccessible(true);
-      return constructor.newInstance(task, task.getProgress(), null);
+      reporter = constructor.newInstance(task, task.getProgress(), null);
     } catch (ReflectiveOperationException e) {
-      throw new LinkageError("TaskReporter differs in this Hadoop version", e);
+      throw new LinkageError("MapTask differs in this Hadoop version", e);
     }
   }
 

@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 
 /** The few lines of a driver's output that compare repeats to the user. */
 final class DriverLog {
-  private static final String FALLBACK = "Spillway is using the stock collector: ";
+  private static final String FALLBACK = "Spillway is using the ";
   private static final String OLD_API_FAILURE = "Job failed!";
   private static final int LONGEST_CAUSE = 500;
   private static final int MOST_REASONS = 5;
@@ -40,7 +40,7 @@ final class DriverLog {
           if (!driverDied && !line.endsWith(OLD_API_FAILURE)) {
             lastTaskException = lastException;
           }
-        } else if (line.contains(FALLBACK) && fallbackReasons.size() < MOST_REASONS) {
+        } else if (line.contains(FALLBACK + "stock ") && fallbackReasons.size() < MOST_REASONS) {
           fallbackReasons.add(line.substring(line.indexOf(FALLBACK) + FALLBACK.length()));
         } else if (!line.trim().isEmpty()) {
           lastLine = line.trim();

@@ -95,7 +95,7 @@ final class JobComparison {
     if (all == 0) {
       return "Did not run natively: no "
           + side.noun
-          + " task used Spillway (is spillway.mode off?).";
+          + " task used Spillway (is spillway.mode off, or the job near its limit on counters?).";
     }
     if (natives < all) {
       return Texts.format(

@@ -75,6 +75,6 @@ final class Report {
     spillway.stream()
         .flatMap(run -> run.fallbackReasons.stream())
         .distinct()
-        .forEach(reason -> notes.add("Tasks fell back to stock: " + reason));
+        .forEach(reason -> notes.add("Tasks fell back to the " + reason));
   }
 }

@@ -1,6 +1,7 @@
 package io.spillway.tools.compare;
 
 import io.spillway.NativeCollector;
+import io.spillway.NativeShuffle;
 import io.spillway.fold.Fold;
 import io.spillway.map.MapPlanner;
 import io.spillway.plan.Settings;
@@ -69,7 +70,7 @@ final class Setup {
     Probes.install(
         job,
         (nativeMap ? NativeCollector.class : MapTask.MapOutputBuffer.class).getName(),
-        nativeReduce ? Shuffle.class.getName() /* NATIVE */ : Shuffle.class.getName());
+        (nativeReduce ? NativeShuffle.class : Shuffle.class).getName());
     if (receipts != null) {
       Probes.recordInputs(job, receipts, exactFold(new JobConf(job)));
     }

@@ -1,11 +1,11 @@
 package io.spillway.tools.explain;
 
-import io.spillway.NativeCollector;
 import io.spillway.map.MapPlan;
 import io.spillway.map.MapPlanner;
 import io.spillway.plan.Choice;
 import io.spillway.plan.Settings;
 import io.spillway.plan.TaskJvm;
+import io.spillway.reduce.ReducePlan;
 import io.spillway.tools.cli.Arguments;
 import io.spillway.tools.cli.Command;
 import io.spillway.tools.cli.Table;
@@ -16,10 +16,9 @@ import java.io.PrintStream;
 import java.util.List;
 import org.apache.commons.cli.Options;
 import org.apache.hadoop.mapred.JobConf;
-import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.TaskType;
 
-/** The {@code explain} tool: the collector's own plan for a job, and what surrounds it. */
+/** The {@code explain} tool: the tasks' own plans for a job, and what surrounds them. */
 public final class Explain implements Command {
   @Override
   public Options options() {
@@ -40,54 +39,36 @@ public final class Explain implements Command {
         throw new ToolException("give the job's jars with -libjars", e);
       }
       String cause = e instanceof IOException ? Texts.printable(e.getMessage()) : Texts.causeOf(e);
-      out.println("This job's map tasks would not start: " + cause);
+      out.println("This job's tasks would not start: " + cause);
       return FOUND_PROBLEM;
     }
   }
 
   private static int explain(JobConf job, PrintStream out) throws IOException {
     if (job.getNumReduceTasks() == 0) {
-      out.println("This job is map-only. It has no collector, so Spillway has no effect on it.");
+      out.println("This job is map-only. It sorts nothing, so Spillway has no effect on it.");
       return OK;
     }
     Settings settings = new Settings(job);
-    TaskJvm jvm = TaskJvm.onYarn(job, TaskType.MAP);
-    MapPlan plan = MapPlanner.plan(job, settings, jvm);
-    String[] collectors = job.getTrimmedStrings(MRJobConfig.MAP_OUTPUT_COLLECTOR_CLASS_ATTR);
-    boolean selected =
-        collectors.length > 0 && collectors[0].equals(NativeCollector.class.getName());
-    boolean refused = plan.obstacle != null && settings.mode == Settings.Mode.STRICT;
+    TaskJvm mapJvm = TaskJvm.onYarn(job, TaskType.MAP);
+    TaskJvm reduceJvm = TaskJvm.onYarn(job, TaskType.REDUCE);
+    MapPlan map = MapPlanner.plan(job, settings, mapJvm);
+    ReducePlan reduce = ReducePlan.of(job, settings, reduceJvm);
 
-    if (!selected) {
-      out.println(
-          Texts.printable(
-              "Spillway is not selected: the collector is " + String.join(", ", collectors)));
-      out.println(
-          "Select it with "
-              + MRJobConfig.MAP_OUTPUT_COLLECTOR_CLASS_ATTR
-              + "="
-              + NativeCollector.class.getName());
-      out.print("With it, the map tasks would ");
-    } else {
-      out.print("The map tasks will ");
-    }
-    if (plan.obstacle == null) {
-      out.println("run natively.");
-    } else {
-      out.println(
-          (refused ? "fail, since spillway.mode is strict: " : "use the stock collector: ")
-              + Texts.printable(plan.obstacle));
-      out.println("But for that, the plan would be:");
-    }
+    boolean mapsStart = Selection.ofMaps(job).print(settings, map.obstacle, out);
     out.println();
-    describe(plan, jvm).print(out);
+    describe(map, mapJvm).print(out);
+    out.println();
+    boolean reducersStart = Selection.ofReducers(job).print(settings, reduce.obstacle, out);
+    out.println();
+    describe(reduce, reduceJvm).print(out);
 
-    List<String> remarks = new Remarks(job, settings, plan, jvm).lines;
+    List<String> remarks = new Remarks(job, settings, map, mapJvm).lines;
     if (!remarks.isEmpty()) {
       out.println();
     }
     remarks.forEach(remark -> out.println("Note: " + Texts.printable(remark)));
-    return selected && refused ? FOUND_PROBLEM : OK;
+    return mapsStart && reducersStart ? OK : FOUND_PROBLEM;
   }
 
   private static Table describe(MapPlan plan, TaskJvm jvm) {
@@ -99,15 +80,34 @@ public final class Explain implements Command {
     if (plan.storage.encrypted) {
       table.add("Encryption", "on, for spills and output");
     }
-    table.add(
-        "Container",
-        (jvm.container.resident >> 20) + " MB, with a heap of " + (jvm.heap >> 20) + " MB");
+    table.add("Container", container(jvm));
     add(table, "Memory", plan.memory);
     if (plan.verify) {
       table.add("Verify", "each task re-reads its output");
       table.add("", "For more speed: turn spillway.verify off once you trust the job");
     }
     return table;
+  }
+
+  /** The order and the codec are the map side's, whose table has the advice on them. */
+  private static Table describe(ReducePlan plan, TaskJvm jvm) {
+    Table table = Table.ofText();
+    table.add("Order", plan.order.description());
+    table.add("Codec", plan.codec.description());
+    if (plan.storage.encrypted) {
+      table.add("Encryption", "on, for all that goes to disk");
+    }
+    table.add("Container", container(jvm));
+    add(table, "Memory", plan.memory);
+    table.add("", "The rest of the input waits in files, and the heap is left to the reducer");
+    if (plan.verify) {
+      table.add("Verify", "each task checks what it has merged");
+    }
+    return table;
+  }
+
+  private static String container(TaskJvm jvm) {
+    return (jvm.container.resident >> 20) + " MB, with a heap of " + (jvm.heap >> 20) + " MB";
   }
 
   private static void add(Table table, String part, Choice choice) {

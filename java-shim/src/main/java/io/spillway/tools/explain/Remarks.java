@@ -101,11 +101,10 @@ final class Remarks {
     if (!job.getBoolean(MRJobConfig.JOB_UBERTASK_ENABLE, false) || heap <= 0) {
       return;
     }
-    long container = job.getInt(MRJobConfig.MR_AM_VMEM_MB, MRJobConfig.DEFAULT_MR_AM_VMEM_MB);
     MapPlan uber = MapPlanner.plan(job, settings, TaskJvm.inMaster(job, TaskType.MAP, heap << 20));
     if (uber.memory.sizes.mostNative != plan.memory.sizes.mostNative) {
       lines.add(
-          "If the job is small enough to run inside its master (uber mode), its memory is "
+          "If the job is small enough to run inside its master (uber mode), a map task takes "
               + uber.memory.description()
               + ".");
     }

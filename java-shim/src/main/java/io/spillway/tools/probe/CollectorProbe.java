@@ -1,5 +1,6 @@
 package io.spillway.tools.probe;
 
+import io.spillway.NativeCollector;
 import java.io.IOException;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.MapOutputCollector;
@@ -28,8 +29,9 @@ public final class CollectorProbe<K, V> implements MapOutputCollector<K, V> {
   @Override
   public void flush() throws IOException, InterruptedException, ClassNotFoundException {
     real.flush();
-    String route = null;
-    Probes.count(context.getJobConf(), context.getReporter(), Probes.MAP_ORDER, route);
+    String route =
+        real instanceof NativeCollector ? ((NativeCollector<K, V>) real).orderRoute() : null;
+    Probes.count(context.getMapTask(), context.getReporter(), Probes.MAP_ORDER, route);
   }
 
   @Override

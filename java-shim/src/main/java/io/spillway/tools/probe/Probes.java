@@ -1,8 +1,10 @@
 package io.spillway.tools.probe;
 
+import io.spillway.bridge.OwnCounters;
 import io.spillway.fold.Fold;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapred.Reporter;
+import org.apache.hadoop.mapred.Task;
 import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 
@@ -26,6 +28,9 @@ public final class Probes {
   static final String SHUFFLE = COUNTERS + ".shuffle";
   static final String RECEIPTS = COUNTERS + ".receipts";
   private static final String FOLD = COUNTERS + ".fold";
+
+  /** Three routes on each side, the CPU time, and Spillway's own five. */
+  private static final int MOST_COUNTERS = 12;
 
   private Probes() {}
 
@@ -57,7 +62,11 @@ public final class Probes {
   }
 
   /** The route is null if the task ran on stock. */
-  static void count(Configuration job, Reporter reporter, String side, String route) {
+  static void count(Task task, Reporter reporter, String side, String route) {
+    if (!OwnCounters.hasRoom(task, MOST_COUNTERS)) {
+      return;
+    }
+    Configuration job = task.getConf();
     if (route != null) {
       reporter.incrCounter(COUNTERS, side + route, 1);
     }

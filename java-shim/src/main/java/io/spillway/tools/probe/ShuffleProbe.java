@@ -1,5 +1,6 @@
 package io.spillway.tools.probe;
 
+import io.spillway.NativeShuffle;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import org.apache.hadoop.fs.Path;
@@ -46,13 +47,13 @@ public final class ShuffleProbe<K, V> implements ShuffleConsumerPlugin<K, V> {
       if (recorder != null) {
         leaveReceipt();
       }
-      String route = null;
-      Probes.count(job, context.getReporter(), Probes.REDUCE_ORDER, route);
     } catch (IOException e) {
       throw new UncheckedIOException("compare cannot record what this reducer received", e);
     } finally {
       real.close();
     }
+    String route = real instanceof NativeShuffle ? ((NativeShuffle<K, V>) real).orderRoute() : null;
+    Probes.count(context.getReduceTask(), context.getReporter(), Probes.REDUCE_ORDER, route);
   }
 
   private void leaveReceipt() throws IOException {
