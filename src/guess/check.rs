@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::base::{Error, Result};
 use crate::host::Comparator;
+use crate::order::Order;
 use crate::record::{BoxedRun, Cursor, Keys, Padded, Run};
 
 /// The first stretch of keys that the comparator rejects, with what it made of them.
@@ -44,15 +45,41 @@ pub struct Checked<'a> {
     cursor: Cursor<'a>,
     comparator: Arc<dyn Comparator>,
     keys: Keys,
+    ties_by: Option<Arc<Order>>,
 }
 
 impl<'a> Checked<'a> {
     pub fn new(run: BoxedRun<'a>, comparator: Arc<dyn Comparator>) -> Self {
-        Self { cursor: Cursor::new(run), comparator, keys: Keys::default() }
+        Self { cursor: Cursor::new(run), comparator, keys: Keys::default(), ties_by: None }
+    }
+
+    /// For a merge by `guess` of runs that were not all sorted by it. Where they order tying keys
+    /// otherwise, identical keys could pass the comparator and yet be out of emit order.
+    pub fn with_ties_by(self, guess: Arc<Order>) -> Self {
+        Self { ties_by: Some(guess), ..self }
     }
 
     fn check(&mut self) -> Result<()> {
-        disorder(&mut self.keys, &*self.comparator)?.map_or(Ok(()), |_| Err(Error::WrongGuess))
+        if self.keys.count() < 2 {
+            return Ok(());
+        }
+        let signs = self.comparator.compare_neighbours(&self.keys)?;
+        if signs.iter().any(|&sign| sign > 0) || !self.ties_are_in_order(&signs) {
+            return Err(Error::WrongGuess);
+        }
+        self.keys.keep_last();
+        Ok(())
+    }
+
+    fn ties_are_in_order(&self, signs: &[i32]) -> bool {
+        let Some(guess) = &self.ties_by else { return true };
+        let mut pair = [Vec::new(), Vec::new()];
+        (0..signs.len()).filter(|&at| signs[at] == 0).all(|at| {
+            for (key, out) in [self.keys.get(at), self.keys.get(at + 1)].iter().zip(&mut pair) {
+                guess.normalize(Padded::new(key, key.len()), out);
+            }
+            pair[0] <= pair[1]
+        })
     }
 }
 

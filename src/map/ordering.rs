@@ -97,9 +97,12 @@ impl Ordering {
             Self::Known(order) => return write(merge::by_order(open(true)?, order)),
             Self::Unknown(unknown) => unknown,
         };
-        if let Some(guess) = unknown.guess_for_merge() {
-            let checked =
+        if let Some(guess) = unknown.guesser.guess() {
+            let mut checked =
                 Checked::new(merge::by_order(open(false)?, &guess), unknown.comparator.clone());
+            if !unknown.sorted_all_by(&guess) {
+                checked = checked.with_ties_by(guess.clone());
+            }
             let outcome = if may_repeat {
                 write(Box::new(checked))
             } else {
@@ -116,12 +119,10 @@ impl Ordering {
 }
 
 impl Unknown {
-    /// The guess, if every run was sorted by it. Runs that break the comparator's ties otherwise
-    /// could pass the check and yet leave identical keys out of emit order.
-    fn guess_for_merge(&self) -> Option<Arc<Order>> {
-        let first =
-            lock(&self.first_passed).clone().filter(|_| !self.sorted_in_host.load(Relaxed))?;
-        self.guesser.guess().filter(|guess| Arc::ptr_eq(guess, &first))
+    fn sorted_all_by(&self, guess: &Arc<Order>) -> bool {
+        let is_the_first =
+            lock(&self.first_passed).as_ref().is_some_and(|it| Arc::ptr_eq(it, guess));
+        is_the_first && !self.sorted_in_host.load(Relaxed)
     }
 }
 

@@ -110,8 +110,8 @@ fn order(field: Field, descending: bool) -> OrderSpec {
     OrderSpec { known: true, order: Order { fields: vec![field], terms } }
 }
 
-fn described(fields: &[Field]) -> OrderSpec {
-    OrderSpec { known: false, order: Order { fields: fields.to_vec(), terms: Vec::new() } }
+fn unknown() -> OrderSpec {
+    OrderSpec { known: false, order: Order::default() }
 }
 
 fn sorted(records: &[Record], compare: Comparator) -> Vec<Record> {
@@ -176,7 +176,7 @@ proptest! {
     fn an_order_that_no_guess_matches_comes_from_the_host(input in inputs()) {
         let compare: Comparator = |a, b| a.iter().rev().cmp(b.iter().rev());
         let records = input.records(|id| input.bytes_key(id));
-        let output = TestHost::new(compare).run(spec(input.partitions, described(&[Field::Bytes])), &records);
+        let output = TestHost::new(compare).run(spec(input.partitions, unknown()), &records);
         assert_same(&output.unwrap(), &sorted(&records, compare));
     }
 }
@@ -203,10 +203,7 @@ fn a_composite_order_is_learned_without_sorting_in_the_host() {
     };
     let records = many(100_000).records(key);
     let host = TestHost::new(compare);
-    assert_same(
-        &host.run(spec(2, described(&[Field::Long, Field::Long, Field::Rest])), &records).unwrap(),
-        &sorted(&records, compare),
-    );
+    assert_same(&host.run(spec(2, unknown()), &records).unwrap(), &sorted(&records, compare));
     assert_eq!(host.sorts.load(Relaxed), 0);
 }
 
@@ -218,10 +215,7 @@ fn a_guess_that_is_wrong_only_between_spills_is_caught_in_the_merge() {
     records[30_000..].iter_mut().for_each(|record| record.key[0] = 0x80);
     records[29_999].value = vec![0; 2 << 20];
     let host = TestHost::new(compare);
-    assert_same(
-        &host.run(spec(2, described(&[Field::Long])), &records).unwrap(),
-        &sorted(&records, compare),
-    );
+    assert_same(&host.run(spec(2, unknown()), &records).unwrap(), &sorted(&records, compare));
     assert_eq!(host.sorts.load(Relaxed), 0, "every buffer passed its own check");
     assert_eq!(host.outputs.load(Relaxed), 2, "the check of the merge fired");
     assert!(host.merges.load(Relaxed) > 0);
@@ -257,6 +251,6 @@ fn a_failure_leaves_no_file() {
 #[test]
 fn a_panic_on_either_thread_becomes_an_error() {
     let records = many(200_000).records(|id| id.to_be_bytes().to_vec());
-    let outcome = TestHost::new(|_, _| panic!("on purpose")).run(spec(2, described(&[])), &records);
+    let outcome = TestHost::new(|_, _| panic!("on purpose")).run(spec(2, unknown()), &records);
     assert!(matches!(outcome, Err(Error::Internal(message)) if message == "on purpose"));
 }

@@ -2,9 +2,11 @@ package io.spillway.keys;
 
 import static io.spillway.testing.Differential.assertAsModel;
 import static io.spillway.testing.Differential.assertAsStock;
+import static io.spillway.testing.Differential.assertMatchesModel;
 import static io.spillway.testing.Differential.assertSameRecords;
 import static io.spillway.testing.Samples.SPILLING;
 import static io.spillway.testing.Samples.numbered;
+import static io.spillway.testing.Samples.word;
 import static io.spillway.testing.Samples.wordJob;
 import static io.spillway.testing.Samples.words;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -27,6 +29,7 @@ import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -64,6 +67,19 @@ class UnrulyComparatorTest {
   void keysThatAreAllEqualKeepEveryRecord() throws Exception {
     ScriptedComparator.install(conf, (a, b) -> 0);
     assertAsModel(conf, words(SPILLING, 2));
+  }
+
+  /** Stock's quicksort makes little more than two comparisons a key here. */
+  @Test
+  void keysInAFewRanksTakeFewComparisons() throws Exception {
+    conf.setInt(MRJobConfig.IO_SORT_MB, 32);
+    AtomicLong calls =
+        ScriptedComparator.install(
+            conf, Comparator.comparingInt((Text key) -> Math.floorMod(key.hashCode(), 5)));
+    Records records = numbered(SPILLING, 2, random -> new Text(word(random, 12)));
+    Outcome outcome = Outcome.ofSpillway(conf, records);
+    assertThat(calls).hasValueLessThan(4L * SPILLING);
+    assertMatchesModel(conf, outcome, records);
   }
 
   @Test
