@@ -60,6 +60,8 @@ struct Layout<'a> {
     undecided: Vec<Pair>,
     /// Apart from the spread.
     score: f32,
+    /// The part of the score that is for verdicts which the gaps explain.
+    gap_score: f32,
     /// What the spread takes off the score.
     spread_cost: f32,
 }
@@ -115,7 +117,9 @@ impl Search<'_> {
             }
             if gap < shortest && layout.varies_at(gap) {
                 let byte = [Field::Fixed { len: 1 }, Field::Byte];
-                self.explain(&byte, &layout.rests, gap, &mut layout.undecided, &mut layout.score);
+                let explained = self.explain(&byte, &layout.rests, gap, &mut layout.undecided);
+                layout.score += explained;
+                layout.gap_score += explained;
             }
         }
         layout.total()
@@ -168,28 +172,30 @@ impl Search<'_> {
         let mut next = from.clone();
         next.advance(gap, &field)?;
         next.score += worth + worth::GAP_BYTE * gap as f32;
-        self.explain(&variants(&field), &from.rests, gap, &mut next.undecided, &mut next.score);
+        next.score += self.explain(&variants(&field), &from.rests, gap, &mut next.undecided);
         next.fields.extend((gap > 0).then_some(Field::Fixed { len: gap as u16 }));
         next.fields.push(field);
         Some(next)
     }
 
-    /// Takes away the verdicts that the first of `fields` to agree with them decides.
+    /// Takes away the verdicts that the first of `fields` to agree with them decides, and returns
+    /// what that is worth.
     fn explain(
         &mut self,
         fields: &[Field],
         keys: &[Padded],
         offset: usize,
         undecided: &mut Vec<Pair>,
-        score: &mut f32,
-    ) {
+    ) -> f32 {
         let mut trials =
             fields.iter().map(|field| Trial { field, term: Term::natural(0), keys, offset });
-        if let Some(agreement) = trials.find_map(|trial| self.judge.agreement(trial, undecided)) {
-            let decided = undecided.len() - agreement.undecided.len();
-            *score += decided.saturating_sub(worth::LUCKY_VERDICTS) as f32;
-            *undecided = agreement.undecided;
-        }
+        let Some(agreement) = trials.find_map(|trial| self.judge.agreement(trial, undecided))
+        else {
+            return 0.0;
+        };
+        let decided = undecided.len() - agreement.undecided.len();
+        *undecided = agreement.undecided;
+        decided.saturating_sub(worth::LUCKY_VERDICTS) as f32
     }
 }
 
@@ -202,6 +208,7 @@ impl<'a> Layout<'a> {
             rests,
             undecided: evidence.ordered.clone(),
             score: 0.0,
+            gap_score: 0.0,
             spread_cost: 0.0,
         };
         layout.measure_spread();
@@ -210,6 +217,11 @@ impl<'a> Layout<'a> {
 
     fn total(&self) -> f32 {
         self.score - self.spread_cost
+    }
+
+    /// For comparing layouts that have come unequally far, of which the shorter has gaps to come.
+    fn promise(&self) -> f32 {
+        self.total() - self.gap_score
     }
 
     fn open_keys(&self, gap: usize) -> impl Iterator<Item = Padded<'a>> + Clone {
@@ -245,6 +257,13 @@ impl<'a> Layout<'a> {
     }
 }
 
+/// Whether the fields before the last fit every key, and leave as many bytes over in each.
+pub fn is_exact(fields: &[Field], evidence: &Evidence) -> bool {
+    let mut layout = Layout::new(evidence);
+    fields[..fields.len() - 1].iter().all(|field| layout.advance(0, field).is_some())
+        && layout.spread_cost == 0.0
+}
+
 /// Keeps layouts best first, and of those that end in the same places only the best.
 fn offer<'a>(layout: Layout<'a>, best: &mut Vec<Layout<'a>>) {
     let ends_alike =
@@ -254,7 +273,7 @@ fn offer<'a>(layout: Layout<'a>, best: &mut Vec<Layout<'a>>) {
         Some(twin) => drop(best.remove(twin)),
         None => {}
     }
-    best.insert(best.partition_point(|other| other.total() >= layout.total()), layout);
+    best.insert(best.partition_point(|other| other.promise() >= layout.promise()), layout);
 }
 
 /// The sum of the lengths' squared distances from their mean.

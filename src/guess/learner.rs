@@ -3,7 +3,7 @@
 use std::cmp::{Ordering, Reverse};
 
 use super::evidence::{Evidence, Judge};
-use super::layout::Search;
+use super::layout::{Search, is_exact};
 use super::terms;
 use crate::base::Result;
 use crate::host::{Comparator, THREW};
@@ -35,6 +35,8 @@ pub struct Learner {
     hint: Order,
     evidence: Evidence,
     judge: Judge,
+    /// The layout that the last guess was fitted to.
+    layout: Option<Vec<Field>>,
 }
 
 impl Learner {
@@ -93,23 +95,37 @@ impl Learner {
     }
 
     fn fit(&mut self) -> Option<Order> {
-        BREADTHS.into_iter().find_map(|breadth| self.fit_within(breadth))
+        let known = self
+            .layout
+            .take()
+            .or_else(|| self.hinted().map(|hint| [&hint.fields[..], &[Field::Rest]].concat()));
+        let (exact, inexact) = known.into_iter().partition(|it| is_exact(it, &self.evidence));
+        if let Some(guess) = self.fit_terms(exact) {
+            return Some(guess);
+        }
+        for breadth in BREADTHS {
+            let expected = if self.hint.terms.is_empty() { &self.hint.fields[..] } else { &[] };
+            let work_limit = self.work_limit();
+            let mut search = Search { expected, breadth, judge: &mut self.judge, work_limit };
+            let layouts = search.run(&self.evidence);
+            if let Some(guess) = self.fit_terms(layouts) {
+                return Some(guess);
+            }
+        }
+        self.fit_terms([inexact, vec![vec![Field::Rest]]].concat())
     }
 
-    fn fit_within(&mut self, breadth: usize) -> Option<Order> {
-        let Self { hint, evidence, judge } = self;
-        let limit = |judge: &Judge| WORK_PER_TASK.min(judge.work + WORK_PER_SEARCH);
-        let expected = if hint.terms.is_empty() { &hint.fields[..] } else { &[] };
-        let mut layouts =
-            Search { expected, breadth, work_limit: limit(judge), judge }.run(evidence);
-        if !hint.terms.is_empty() {
-            layouts.insert(0, [&hint.fields[..], &[Field::Rest]].concat());
-        }
-        if !layouts.contains(&vec![Field::Rest]) {
-            layouts.push(vec![Field::Rest]);
-        }
-        let work_limit = limit(judge);
-        layouts.iter().find_map(|layout| terms::fit(layout, evidence, judge, work_limit))
+    fn fit_terms(&mut self, layouts: Vec<Vec<Field>>) -> Option<Order> {
+        let work_limit = self.work_limit();
+        layouts.into_iter().find_map(|layout| {
+            let guess = terms::fit(&layout, &self.evidence, &mut self.judge, work_limit)?;
+            self.layout = Some(layout);
+            Some(guess)
+        })
+    }
+
+    fn work_limit(&self) -> usize {
+        WORK_PER_TASK.min(self.judge.work + WORK_PER_SEARCH)
     }
 }
 

@@ -70,7 +70,7 @@ class FrameworkKeysTest {
         "{'type':'enum','name':'E','symbols':['B','A']} / {'type':'fixed','name':'F','size':3}",
         "{'type':'record','name':'R','fields':[{'name':'a','type':'int','order':'descending'},"
             + "{'name':'b','type':'string'}]},'order':'descending' / 'int'",
-        "'int' / {'type':'array','items':'long'}"
+        "'int' / 'long' / {'type':'array','items':'long'}"
       })
   void avroKeysAreGuessedWithTheirSchemaAndWithout(String fields) throws Exception {
     StringBuilder members = new StringBuilder();
