@@ -6,7 +6,14 @@
 mod targets;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    let parsers = [targets::batch, targets::spill_file, targets::spill_blocks, targets::key_order];
+    let parsers = [
+        targets::batch,
+        targets::spill_file,
+        targets::spill_blocks,
+        targets::key_order,
+        targets::decoder,
+        targets::segment,
+    ];
     if let Some((&choice, input)) = input.split_first() {
         parsers[usize::from(choice) % parsers.len()](input);
     }

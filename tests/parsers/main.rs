@@ -1,11 +1,13 @@
 //! Quick, seeded runs of the fuzz targets.
 
+mod segments;
 mod targets;
 
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use spillway::base::Error;
+use spillway::order::Order;
 use spillway::spill;
 
 /// Small bytes are the likeliest to be valid lengths and kinds.
@@ -18,13 +20,13 @@ fn contents(records: &[u8]) -> Vec<u8> {
     [records, [2, records.len() as u32, 1].map(u32::to_le_bytes).as_flattened()].concat()
 }
 
+fn seeded() -> ProptestConfig {
+    let (cases, rng_seed) = (2000, RngSeed::Fixed(1));
+    ProptestConfig { cases, rng_seed, failure_persistence: None, ..ProptestConfig::default() }
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 2000,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(seeded())]
 
     #[test]
     fn a_batch_is_refused_or_kept_whole(input in bytes(700)) {
@@ -44,13 +46,14 @@ proptest! {
 
     #[test]
     fn normalizing_reads_nothing_past_the_key(
-        field in proptest::sample::select(vec!["BYTE", "INT", "VLONG", "DOUBLE", "TEXT", "UTF", "BYTES", "REST"]),
-        reading in proptest::sample::select(vec!["NATURAL", "RAW", "CASE_FOLDED", "DECIMAL"]),
+        field in proptest::sample::select(vec!["BYTE", "INT", "V_LONG", "ZIGZAG", "ZIGZAG_TEXT", "TINY", "DOUBLE", "TEXT", "UTF", "BYTES", "REST"]),
+        reading in proptest::sample::select(vec!["NATURAL", "RAW", "CASE_FOLDED", "DECIMAL", "SIGNED"]),
         key in bytes(30),
     ) {
         let order = format!(
-            r#"{{"fields":["{field}"],"terms":[{{"field":0,"reading":"{reading}","descending":false}}]}}"#
+            r#"{{"fields":[{{"kind":"{field}"}}],"terms":[{{"field":0,"reading":"{reading}","descending":false}}]}}"#
         );
+        prop_assert!(serde_json::from_str::<Order>(&order).is_ok());
         targets::key_order(&[order.as_bytes(), &[0xfe], &key[..]].concat());
     }
 }

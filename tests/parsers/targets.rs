@@ -1,10 +1,13 @@
 //! Each function feeds arbitrary bytes to one of our parsers and panics if it misbehaves. The
 //! seeded tests beside this file and the targets in `fuzz/` share them.
 
+use std::io::{self, Read};
 use std::sync::Arc;
 
 use spillway::base::{Error, Result};
 use spillway::buffer::{Buffer, BufferRun};
+use spillway::codec::{self, Codec};
+use spillway::ifile::SegmentRun;
 use spillway::merge;
 use spillway::order::{Field, Order, Term};
 use spillway::record::{Batch, BoxedRun, Cursor, Frame, Incoming, MIN_READ, Padded};
@@ -81,6 +84,39 @@ pub fn key_order(input: &[u8]) {
     }
 }
 
+/// Each native codec, with buffers so small that short inputs have several chunks.
+pub const CODECS: [Codec; 7] = [
+    Codec::None,
+    Codec::Snappy { buffer: 128 },
+    Codec::Lz4 { buffer: 128, high: false },
+    Codec::Deflate { gzip: false, level: 6 },
+    Codec::Deflate { gzip: true, level: 6 },
+    Codec::Bzip2 { block_size: 1 },
+    Codec::Zstd { level: 3 },
+];
+
+/// The first byte chooses the codec, and the rest is its input.
+pub fn decoder(input: &[u8]) {
+    let Some((&choice, stored)) = input.split_first() else { return };
+    let codec = CODECS[usize::from(choice) % CODECS.len()];
+    if let Ok(decoder) = codec::decoder(codec, io::Cursor::new(stored.to_vec())) {
+        io::copy(&mut decoder.take(1 << 20), &mut io::sink()).ok();
+    }
+}
+
+/// The first byte chooses the codec, the next two are the raw length, and the rest is a segment.
+pub fn segment(input: &[u8]) {
+    let Some((&[choice, high, low], stored)) = input.split_first_chunk() else { return };
+    let raw_len = u16::from_be_bytes([high, low]).into();
+    if let Ok(count) = count_segment(CODECS[usize::from(choice) % CODECS.len()], stored, raw_len) {
+        assert!(2 * count as u64 <= raw_len);
+    }
+}
+
+pub fn count_segment(codec: Codec, stored: &[u8], raw_len: u64) -> Result<usize> {
+    count_records(Box::new(SegmentRun::new(0, codec, io::Cursor::new(stored.to_vec()), raw_len)?))
+}
+
 fn text_order() -> Arc<Order> {
     Arc::new(Order { fields: vec![Field::Text], terms: vec![Term::natural(0)] })
 }
@@ -89,7 +125,7 @@ pub fn spill_run(file: &[u8]) -> BoxedRun<'_> {
     struct Bytes<'a>(&'a [u8]);
     impl Source for Bytes<'_> {
         fn fill(&mut self, out: &mut [u8]) -> Result<()> {
-            std::io::Read::read_exact(&mut self.0, out).map_err(|_| self.damaged("truncated"))
+            self.0.read_exact(out).map_err(|_| self.damaged("truncated"))
         }
 
         fn damaged(&self, damage: &'static str) -> Error {
