@@ -13,12 +13,31 @@
     <value>io.spillway.NativeCollector</value>
   </property>
 
+  <!-- The reduce side. Either side works without the other. -->
+  <property>
+    <name>mapreduce.job.reduce.shuffle.consumer.plugin.class</name>
+    <value>io.spillway.NativeShuffle</value>
+  </property>
+
+  <!--
+    Room for Spillway's five counters and their group, beyond Hadoop's defaults of 120 and 50. If
+    the cluster already sets these limits, add 5 and 1 to its values instead.
+  -->
+  <property>
+    <name>mapreduce.job.counters.max</name>
+    <value>125</value>
+  </property>
+  <property>
+    <name>mapreduce.job.counters.groups.max</name>
+    <value>51</value>
+  </property>
+
   <!-- The rest is optional, and shows the defaults. -->
 
   <!--
-    auto:   use the stock collector in a task that cannot run natively.
+    auto:   use stock Hadoop in a task that cannot run natively.
     strict: fail such a task instead; for trials and benchmarks.
-    off:    always use the stock collector.
+    off:    always use stock Hadoop.
 
   <property>
     <name>spillway.mode</name>
@@ -37,21 +56,11 @@
   -->
 
   <!--
-    true: each task re-reads its output with Hadoop's reader, and fails if it is wrong.
+    true: each task checks its own result with Hadoop's reader, and fails if it is wrong.
 
   <property>
     <name>spillway.verify</name>
     <value>false</value>
-  </property>
-  -->
-
-  <!--
-    Spillway's buffer is outside the heap, in what the container leaves beside it. A smaller heap
-    gives it more, up to mapreduce.task.io.sort.mb. The explain tool shows the sum.
-
-  <property>
-    <name>mapreduce.job.heap.memory-mb.ratio</name>
-    <value>0.8</value>
   </property>
   -->
 

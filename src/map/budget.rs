@@ -49,6 +49,8 @@ pub struct Budget {
     files: Arc<dyn Files>,
     /// What may be used at present.
     native: AtomicUsize,
+    /// What the buffers have given up for records that are too large for them.
+    ceded: AtomicUsize,
     bytes_since_look: AtomicUsize,
     watch: Mutex<Watch>,
 }
@@ -78,6 +80,7 @@ impl Budget {
             parking: Parking::new(Limits::default(), chunk, heap),
             files,
             native: memory.most_native.into(),
+            ceded: AtomicUsize::new(0),
             bytes_since_look: (LOOK_AFTER_BYTES - FIRST_LOOK_AFTER_BYTES).into(),
             watch: Mutex::new(Watch { gauge, looked: Instant::now(), lent: 0 }),
         };
@@ -91,7 +94,8 @@ impl Budget {
         let Memory { wanted, heap, .. } = self.memory;
         let native = self.native.load(Relaxed);
         let share = (native.saturating_sub(self.working)).min((native + heap) / 2);
-        share.min(wanted / 5 * 3).max(LEAST_FOR_BUFFERS)
+        let share = share.min(wanted / 5 * 3);
+        share.saturating_sub(self.ceded.load(Relaxed)).max(share / 8).max(LEAST_FOR_BUFFERS)
     }
 
     pub fn buffer_capacity(&self) -> usize {
@@ -156,6 +160,14 @@ impl Budget {
         let mut watch = lock(&self.watch);
         watch.lent = bytes;
         self.limit_parking(bytes)
+    }
+
+    /// Has the buffers, which are empty, give up what the parking lacks for a record of this size.
+    pub fn make_room_to_park(&self, size: usize) -> Result<u64> {
+        // Blocks' headers and the unused end of a chunk take well under a sixteenth.
+        let lacking = (size + size / 16).saturating_sub(self.parking.room());
+        self.ceded.fetch_add(lacking, Relaxed);
+        self.lend_heap(0)
     }
 
     fn limit_parking(&self, lent: usize) -> Result<u64> {

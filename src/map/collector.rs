@@ -182,6 +182,10 @@ impl Collector {
         drop(schedule);
         // The host gives up the record's memory as it is read.
         self.rewriter.budget.lend_heap(0)?;
+        if target == Target::Parking {
+            self.rewriter.budget.make_room_to_park(record.size())?;
+            self.follow_budget(&mut self.schedule.lock());
+        }
         let mut piece =
             self.times.spill.time(|| self.rewriter.store_record(record, target, stock_run))?;
         piece.oversized = oversized;
@@ -228,6 +232,11 @@ impl Collector {
     /// What `thread` would do next. With [`Self::offer`] and [`Self::run`], a test can play both.
     pub fn next_step(&self, thread: Thread) -> Result<Option<Step>> {
         self.choose(&mut self.schedule.lock(), thread)
+    }
+
+    /// Whether every batch that was offered is in a buffer.
+    pub fn has_taken_all(&self) -> bool {
+        self.schedule.lock().intake.all_taken()
     }
 
     fn choose(&self, schedule: &mut Schedule, thread: Thread) -> Result<Option<Step>> {

@@ -51,7 +51,7 @@ impl Collector {
             let alone: Vec<Piece> = pieces.extract_if(.., |piece| piece.oversized).collect();
             if !pieces.is_empty() {
                 let last =
-                    self.times.spill.time(|| rewriter.rewrite(&mut pieces, pass, Target::Disk));
+                    self.times.spill.time(|| rewriter.rewrite(&mut pieces, pass, Target::Parking));
                 runs.push(last?);
             }
             runs.extend(alone);

@@ -71,10 +71,10 @@ impl Ledger {
     /// Enters many records at once, unless one of them might be treated specially.
     pub fn try_enter_all(&mut self, records: u64, bytes: u64) -> bool {
         let (metadata, end) = (self.metadata() + records * METADATA, self.bytes + bytes);
-        let fits = metadata + end + SLACK < self.stock.soft_limit
+        let below_limit = metadata + end + SLACK < self.stock.soft_limit;
+        let fits = self.beside_spill.map_or(below_limit, |room| room.holds(metadata, end))
             && !self.wraps(bytes)
-            && self.records > 0
-            && self.beside_spill.is_none_or(|room| room.holds(metadata, end));
+            && self.records > 0;
         if fits {
             self.add(records, bytes);
         }

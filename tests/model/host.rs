@@ -9,22 +9,16 @@ use std::sync::{Arc, Mutex};
 
 use spillway::base::Result;
 use spillway::codec::Codec;
-use spillway::combine::series::{MARK, MARK_HEADER};
 use spillway::host::{
     Chunk, Combiner, CombinerChannel, Files, Heap, KeyMerge, Monitor, Supervisor,
 };
 use spillway::map::{Collector, Combining, MapHost, MapSpec, MapTask, Memory, Stock};
 use spillway::order::OrderSpec;
-use spillway::record::{END_OF_SEGMENT, Frame, Incoming, Keys, Shape};
+use spillway::record::{END_OF_SEGMENT, Frame, Incoming, Keys};
 use spillway::spill::Compression;
 use tempfile::TempDir;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Record {
-    pub partition: u32,
-    pub key: Vec<u8>,
-    pub value: Vec<u8>,
-}
+use crate::input::{Record, parse};
 
 pub type Comparator = fn(&[u8], &[u8]) -> Ordering;
 
@@ -137,20 +131,6 @@ impl TestHost {
     pub fn files(&self) -> usize {
         std::fs::read_dir(self.folder.path()).unwrap().count()
     }
-}
-
-fn parse(mut bytes: &[u8], partition: u32) -> Vec<Record> {
-    let mut records = Vec::new();
-    while !bytes.is_empty() {
-        if bytes[0] == MARK {
-            bytes = &bytes[MARK_HEADER + usize::from(bytes[MARK_HEADER - 1])..];
-        }
-        let shape = Shape::read(bytes).unwrap();
-        let (key, value) = (shape.key(bytes).get().to_vec(), shape.value(bytes).get().to_vec());
-        records.push(Record { partition, key, value });
-        bytes = &bytes[shape.end..];
-    }
-    records
 }
 
 #[derive(Default)]

@@ -35,12 +35,16 @@ public abstract class TaskHost {
   protected abstract Path spillFile(int number, long size) throws IOException;
 
   protected void idle() throws InterruptedIOException {
+    heedInterrupt();
+  }
+
+  protected static void heedInterrupt() throws InterruptedIOException {
     if (Thread.currentThread().isInterrupted()) {
       throw new InterruptedIOException("The task was interrupted");
     }
   }
 
-  protected void progress(long bytesRead, long bytesWritten) {
+  protected void progress(long bytesRead, long bytesWritten) throws InterruptedIOException {
     statistics.incrementBytesRead(bytesRead);
     statistics.incrementBytesWritten(bytesWritten);
     reporter.progress();

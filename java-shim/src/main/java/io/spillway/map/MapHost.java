@@ -20,13 +20,19 @@ final class MapHost extends TaskHost {
   private final Counter combineInput;
   private final AtomicLong merged = new AtomicLong();
   private volatile long toMerge;
+  private final long stockBuffer;
+  private long bytesWhileInterrupted;
   private Path output;
 
   /** Whether the next record counts as progress. Set many times a second, unless the task hangs. */
   volatile boolean progressIsDue = true;
 
-  MapHost(MapOutputCollector.Context context) throws IOException {
+  /** The thread that is in {@code flush}, if any. */
+  volatile Thread flusher;
+
+  MapHost(MapOutputCollector.Context context, StockSettings stock) throws IOException {
     super(context.getJobConf(), context.getReporter());
+    stockBuffer = stock.buffer;
     task = context.getMapTask();
     reporter = context.getReporter();
     spilledRecords = reporter.getCounter(TaskCounter.SPILLED_RECORDS);
@@ -45,11 +51,27 @@ final class MapHost extends TaskHost {
   }
 
   @Override
-  protected void progress(long bytesRead, long bytesWritten) {
+  protected void progress(long bytesRead, long bytesWritten) throws InterruptedIOException {
+    if (Thread.currentThread() == flusher) {
+      heedInterrupt();
+    }
     super.progress(bytesRead, bytesWritten);
     progressIsDue = true;
     if (toMerge > 0 && bytesRead > 0) {
       task.getSortPhase().set(Math.min((float) merged.addAndGet(bytesRead) / toMerge, 1));
+    }
+  }
+
+  /**
+   * The mapper has emitted {@code bytes} more. Stock heeds an interrupt only when it has to wait
+   * for a spill, so this heeds one that has lasted while stock's buffer would have filled twice.
+   */
+  void collected(int bytes) throws InterruptedIOException {
+    reporter.progress();
+    bytesWhileInterrupted =
+        Thread.currentThread().isInterrupted() ? bytesWhileInterrupted + bytes : 0;
+    if (bytesWhileInterrupted > 2 * stockBuffer) {
+      heedInterrupt();
     }
   }
 

@@ -32,7 +32,6 @@ public final class NativeOutputBuffer<K, V> implements MapOutputCollector<K, V> 
   /** Null while Rust has it, and once the collector is flushing, has failed or has been closed. */
   private Batch batch;
 
-  private volatile Thread flusher;
   private volatile Throwable failure;
   private volatile boolean flushed;
 
@@ -51,7 +50,7 @@ public final class NativeOutputBuffer<K, V> implements MapOutputCollector<K, V> 
     outputBytes = reporter.getCounter(TaskCounter.MAP_OUTPUT_BYTES);
     materializedBytes = reporter.getCounter(TaskCounter.MAP_OUTPUT_MATERIALIZED_BYTES);
     MapSpec spec = new MapSpec(plan);
-    host = new MapHost(context);
+    host = new MapHost(context, plan.stock);
     session = new MapSession(context, plan, spec, host);
     spillThread = session.thread;
     strays = new Strays(plan.types, spec.batchBytes);
@@ -80,7 +79,7 @@ public final class NativeOutputBuffer<K, V> implements MapOutputCollector<K, V> 
     Batch batch = this.batch;
     if (batch == null) {
       // Stock has cut its last run by now, so it too drops what a combiner emits to the mapper.
-      if (Thread.currentThread() == flusher) {
+      if (Thread.currentThread() == host.flusher) {
         count(1, 0);
         return;
       }
@@ -136,7 +135,8 @@ public final class NativeOutputBuffer<K, V> implements MapOutputCollector<K, V> 
   private IOException ended() {
     return failure == null
         ? new IOException(
-            "The map output collector is " + (flushed || flusher != null ? "flushed" : "closed"))
+            "The map output collector is "
+                + (flushed || host.flusher != null ? "flushed" : "closed"))
         : new IOException("Spill failed: " + failure, failure);
   }
 
@@ -144,7 +144,7 @@ public final class NativeOutputBuffer<K, V> implements MapOutputCollector<K, V> 
     Batch full = batch;
     batch = null;
     try {
-      reporter.progress();
+      host.collected(full.size());
       handOver(full);
       handOverStrays();
     } catch (Error e) {
@@ -195,7 +195,7 @@ public final class NativeOutputBuffer<K, V> implements MapOutputCollector<K, V> 
         fail(e);
         throw e;
       } finally {
-        flusher = null;
+        host.flusher = null;
       }
       flushed = true;
       context.getMapTask().getSortPhase().complete();
@@ -208,13 +208,11 @@ public final class NativeOutputBuffer<K, V> implements MapOutputCollector<K, V> 
       throw ended();
     }
     batch = null;
-    flusher = Thread.currentThread();
+    host.flusher = Thread.currentThread();
     return last;
   }
 
   private void finish(Batch last) throws IOException {
-    // Stock waits for its spill thread here, and so heeds an interrupt.
-    host.idle();
     handOver(last);
     do {
       session.drain();

@@ -7,20 +7,23 @@ import static io.spillway.testing.Samples.wordJob;
 import static io.spillway.testing.Samples.words;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.sun.management.HotSpotDiagnosticMXBean;
+import io.spillway.plan.TaskJvm;
 import io.spillway.testing.ChildJvm;
 import io.spillway.testing.Confs;
 import io.spillway.testing.Fallbacks;
 import io.spillway.testing.MapRun;
 import io.spillway.testing.Model;
 import io.spillway.testing.Outcome;
-import java.lang.management.ManagementFactory;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.io.compress.DefaultCodec;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class FallbackTest {
   private final JobConf conf = wordJob(2);
@@ -62,13 +65,55 @@ class FallbackTest {
   }
 
   @Test
-  void aContainerWithNoRoomBesideTheHeapUsesStock() throws Exception {
-    String heap =
-        ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
-            .getVMOption("MaxHeapSize")
-            .getValue();
-    conf.setLong(MRJobConfig.MAP_MEMORY_MB, (Long.parseLong(heap) >> 20) + 30);
-    Fallbacks.assertUsesStockUnlessStrict(conf, "container");
+  void aContainerWithNoRoomBesideTheHeapRunsNatively() throws Exception {
+    conf.setLong(MRJobConfig.MAP_MEMORY_MB, (TaskJvm.maxHeap() >> 20) + 1);
+    assertAttemptIsNative(0);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"off", "auto", "strict"})
+  void aContainerSizeThatTheLocalRunnerNeverReadsDoesNoHarm(String mode) throws Exception {
+    conf.set(Confs.MODE, mode);
+    conf.set(MRJobConfig.MAP_MEMORY_MB, "2g");
+    try (MapRun run = MapRun.spillway(conf)) {
+      Outcome outcome = new Outcome(run, words(100, 2));
+      assertSameRecords(outcome.partitions, new Model(conf, words(100, 2)).partitions);
+      assertThat(outcome.counter("NATIVE_TASKS")).isEqualTo(mode.equals("off") ? 0 : 1);
+    }
+  }
+
+  /** Stock makes one codec, and writes with it. Planning would make another, and probe it. */
+  @ParameterizedTest
+  @CsvSource({"off, 0", "auto, 3"})
+  void aTaskThatIsLeftToStockIsNotPlanned(String mode, int attempt) throws Exception {
+    conf.set(Confs.MODE, mode);
+    conf.set("spillway.verify", mode.equals("off") ? "nonsense" : "false");
+    conf.setMapOutputCompressorClass(CountedCodec.class);
+    CountedCodec.MADE.set(0);
+    try (MapRun run = new MapRun(Confs.SPILLWAY, conf, attempt, MapRun.newFolder())) {
+      run.collector.flush();
+      assertThat(CountedCodec.MADE).hasValue(1);
+    }
+  }
+
+  @Test
+  void anErrorWhilePlanningFallsBack() throws Exception {
+    conf.setMapOutputCompressorClass(CountedCodec.class);
+    CountedCodec.MADE.set(-1);
+    Fallbacks.assertUsesStock(conf, 0, "StackOverflowError");
+  }
+
+  /** Fails when the count reaches zero. */
+  public static final class CountedCodec extends DefaultCodec {
+    static final AtomicInteger MADE = new AtomicInteger();
+
+    @Override
+    public void setConf(Configuration conf) {
+      super.setConf(conf);
+      if (MADE.incrementAndGet() == 0) {
+        throw new StackOverflowError();
+      }
+    }
   }
 
   @Test

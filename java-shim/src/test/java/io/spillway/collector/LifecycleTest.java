@@ -11,7 +11,6 @@ import static io.spillway.testing.Samples.wordJob;
 import static io.spillway.testing.Samples.words;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.spillway.testing.MapRun;
 import io.spillway.testing.Model;
@@ -81,8 +80,9 @@ class LifecycleTest {
     try (MapRun run = MapRun.spillway(conf)) {
       words(SPILLING, 2).emit(run);
       run.collector.close();
-      Throwable refusal = catchThrowable(run.collector::flush);
-      assertThat(refusal == null || refusal instanceof IOException).as("%s", refusal).isTrue();
+      assertThatThrownBy(run.collector::flush)
+          .isInstanceOf(IOException.class)
+          .hasMessageContaining("closed");
       run.assertNothingLeft();
     }
   }

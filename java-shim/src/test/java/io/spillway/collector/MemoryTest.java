@@ -15,15 +15,23 @@ import io.spillway.testing.MapRun;
 import io.spillway.testing.Outcome;
 import io.spillway.testing.Records;
 import io.spillway.testing.ScriptedComparator;
+import io.spillway.testing.ScriptedValue;
 import io.spillway.testing.ThisProcess;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.List;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.compress.SnappyCodec;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.Reducer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** YARN kills a container whose process tree's resident size passes its limit. */
 class MemoryTest {
@@ -114,6 +122,99 @@ class MemoryTest {
                 }
               }
             });
+  }
+
+  /** Stock takes 100 MB for its buffer, and the value goes straight into that. */
+  @ParameterizedTest
+  @ValueSource(ints = {0, 600_000})
+  void aValueWrittenIntByIntNeedsNoMoreHeapThanStocksBuffer(int recordsBefore) throws Exception {
+    new ChildJvm()
+        .options("-Xmx170m")
+        .run(
+            () -> {
+              byte[] held = new byte[50 << 20];
+              JobConf conf = Confs.job(LongWritable.class, ScriptedValue.class, 1);
+              conf.setInt(MRJobConfig.IO_SORT_MB, 100);
+              conf.setInt(MRJobConfig.MAP_MEMORY_MB, 300);
+              try (MapRun run = MapRun.spillway(conf)) {
+                for (int i = 0; i < recordsBefore; i++) {
+                  run.collect(
+                      new LongWritable(i), new ScriptedValue(out -> out.write(held, 0, 100)), 0);
+                }
+                ScriptedValue.Script ints =
+                    out -> {
+                      for (int i = 0; i < (70 << 20) / Integer.BYTES; i++) {
+                        out.writeInt(i);
+                      }
+                    };
+                run.collect(new LongWritable(), new ScriptedValue(ints), 0);
+                assertThat(run.finish(Records.NONE).dataFile.length())
+                    .isGreaterThan((70 << 20) + 110L * recordsBefore);
+                assertThat(run.log.containing(" 0 spills")).hasSize(recordsBefore == 0 ? 1 : 0);
+              }
+              assertThat(held).hasSize(50 << 20);
+            });
+  }
+
+  /** A heap may have been lowered to leave more room for native memory. */
+  @Test
+  void aHeapTooSmallForStocksBufferIsLeftToTheMapper() throws Exception {
+    new ChildJvm()
+        .options("-Xmx64m")
+        .run(
+            () -> {
+              JobConf conf = blobJob(2);
+              conf.setInt(MRJobConfig.IO_SORT_MB, 100);
+              conf.setInt(MRJobConfig.MAP_MEMORY_MB, 200);
+              Records records = blobs(7000, 10_000, 2);
+              try (MapRun run = MapRun.spillway(conf)) {
+                assertStreamsAsModel(conf, run.finish(records), records);
+                assertThat(run.log.containing("peak heap 0 MB")).hasSize(1);
+              }
+            });
+  }
+
+  @Test
+  void pagesAreGivenBackInTheMiddleOfTheMerge() throws Exception {
+    new ChildJvm()
+        .fullHeap(200)
+        .options("-XX:MaxDirectMemorySize=1g")
+        .run(MemoryTest::fillTheContainerWhileCombining);
+  }
+
+  private static void fillTheContainerWhileCombining() throws Exception {
+    JobConf conf = blobJob(8);
+    conf.setInt(MRJobConfig.IO_SORT_MB, 100);
+    conf.setInt(MRJobConfig.MAP_MEMORY_MB, Hoarder.CONTAINER_MB);
+    conf.setClass(MRJobConfig.COMBINE_CLASS_ATTR, Hoarder.class, Reducer.class);
+    Records records = blobs(7500, 10_000, 8);
+    try (MapRun run = MapRun.spillway(conf)) {
+      MapOutput output = run.finish(records);
+      assertThat(Hoarder.RESIDENT.get(0)).isGreaterThan(Hoarder.CONTAINER_MB);
+      assertThat(Hoarder.RESIDENT.get(2)).isLessThan(Hoarder.CONTAINER_MB - 16);
+      assertThat(run.log.containing(" 0 spills")).hasSize(1);
+      assertStreamsAsModel(conf, output, records);
+    }
+  }
+
+  /**
+   * Takes what is left of the container, and a little more, as it starts on the first partition.
+   */
+  static final class Hoarder
+      extends Reducer<LongWritable, BytesWritable, LongWritable, BytesWritable> {
+    static final int CONTAINER_MB = 500;
+    static final List<Long> RESIDENT = new ArrayList<>();
+    static ByteBuffer hoard;
+
+    @Override
+    protected void setup(Context context) throws IOException {
+      if (hoard == null) {
+        hoard =
+            ByteBuffer.allocateDirect(
+                (int) (CONTAINER_MB + 5 - ThisProcess.residentMegabytes()) << 20);
+      }
+      RESIDENT.add(ThisProcess.residentMegabytes());
+    }
   }
 
   @Test

@@ -5,6 +5,7 @@ import static io.spillway.testing.Differential.assertSameOutput;
 import static io.spillway.testing.Samples.bytes;
 import static io.spillway.testing.Samples.pick;
 
+import io.spillway.keys.HungryComparator;
 import io.spillway.testing.Confs;
 import io.spillway.testing.KeyKind;
 import io.spillway.testing.Outcome;
@@ -17,6 +18,7 @@ import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.apache.hadoop.io.BytesWritable;
+import org.apache.hadoop.io.Text;
 import org.apache.hadoop.io.WritableComparable;
 import org.apache.hadoop.io.WritableUtils;
 import org.apache.hadoop.io.compress.DefaultCodec;
@@ -41,7 +43,7 @@ class RandomizedTest {
     int partitions = pick(random, 1, 2, 7, 60);
     JobConf conf = kind.job(BytesWritable.class, partitions);
     conf.setInt(MRJobConfig.IO_SORT_MB, pick(random, 1, 1, 2, 5, 32));
-    conf.setFloat(MRJobConfig.MAP_SORT_SPILL_PERCENT, pick(random, 0.3f, 0.8f, 1f));
+    conf.setFloat(MRJobConfig.MAP_SORT_SPILL_PERCENT, pick(random, 0.1f, 0.3f, 0.8f, 1f));
     if (random.nextInt(3) == 0) {
       conf.setMapOutputCompressorClass(
           pick(random, SnappyCodec.class, Lz4Codec.class, DefaultCodec.class, XorCodec.class));
@@ -51,6 +53,8 @@ class RandomizedTest {
     }
     if (random.nextInt(3) == 0) {
       ScriptedComparator.install(conf, usersOrder(random));
+    } else if (conf.getMapOutputKeyClass() == Text.class && random.nextBoolean()) {
+      conf.setOutputKeyComparatorClass(HungryComparator.class);
     }
     Records records = records(random, kind, partitions);
     Outcome ours = assertAsModel(conf, records);

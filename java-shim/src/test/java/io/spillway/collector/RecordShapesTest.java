@@ -46,7 +46,7 @@ class RecordShapesTest {
   @Test
   void thirtySpillsOfOddLengthsAreAsStock() throws Exception {
     Records records =
-        numbered(30_000, 3, random -> new Text(word(random, 1 + 2 * random.nextInt(900))));
+        numbered(40_000, 3, random -> new Text(word(random, 1 + 2 * random.nextInt(900))));
     assertThat(assertAsStock(wordJob(3), records).spillsBeforeFlush).isGreaterThanOrEqualTo(30);
   }
 

@@ -13,16 +13,21 @@ import io.spillway.fold.Numeric;
 import io.spillway.fold.Source;
 import io.spillway.testing.Differential;
 import io.spillway.testing.Outcome;
+import io.spillway.testing.RawRecord;
 import io.spillway.testing.Records;
 import io.spillway.testing.Samples;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.apache.hadoop.io.NullWritable;
 import org.apache.hadoop.io.Text;
+import org.apache.hadoop.io.Writable;
 import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapreduce.TaskCounter;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -89,7 +94,7 @@ class NativeFoldsTest {
     Outcome java = Outcome.ofSpillway(calledBack(conf), everyTriple);
     assertThat(ours.counter(NATIVE)).isEqualTo(1);
     assertThat(java.counter(NATIVE)).isZero();
-    Differential.assertSameOutput(conf, ours, java);
+    assertSameResults(source, conf, ours, java);
   }
 
   /** The keys go from repeated to nearly unique and back, which turns grouping off and on. */
@@ -112,10 +117,37 @@ class NativeFoldsTest {
             out.collect(word(key), source.numeric.of(value), key % PARTITIONS);
           }
         };
-    Outcome ours =
-        assertSameAsStock(withMinSpills(job(source.compiled, source.valueClass), 2), records);
+    JobConf conf = withMinSpills(job(source.compiled, source.valueClass), 2);
+    Outcome ours = Outcome.ofSpillway(conf, records);
+    assertSameResults(source, conf, ours, Outcome.ofStock(conf, records));
     assertThat(ours.counter(NATIVE)).isEqualTo(1);
-    assertThat(ours.spillsBeforeFlush).isPositive();
+    assertThat(ours.counter(TaskCounter.COMBINE_INPUT_RECORDS))
+        .as("folded in several steps")
+        .isGreaterThan(70_000);
+  }
+
+  /**
+   * Where Java's integer sum wraps, ours takes more records, which a reducer adds up to the same.
+   */
+  private static void assertSameResults(Source source, JobConf conf, Outcome ours, Outcome java) {
+    if (source.numeric.isFloating() || !source.toString().contains("+=")) {
+      Differential.assertSameOutput(conf, ours, java);
+    } else {
+      Differential.assertSorted(conf, ours.partitions);
+      assertThat(wrappedTotals(source, ours)).isEqualTo(wrappedTotals(source, java));
+    }
+  }
+
+  private static Map<String, Long> wrappedTotals(Source source, Outcome outcome) {
+    boolean narrow = source.valueClass.getName().contains("Int");
+    Map<String, Long> totals = new HashMap<>();
+    for (RawRecord record :
+        outcome.partitions.stream().flatMap(List::stream).toArray(RawRecord[]::new)) {
+      long value = Long.parseLong(record.readValue((Writable) source.numeric.of(0)).toString());
+      totals.merge(
+          record.readKey(new Text()).toString(), value, (a, b) -> narrow ? (int) (a + b) : a + b);
+    }
+    return totals;
   }
 
   @Test

@@ -62,27 +62,27 @@ class StockAccountingTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"0.80, 0.99", "0.80, 1.99", "0.30, 0.74", "0.99, 2.4"})
+  @CsvSource({"0.80, 0.99", "0.80, 1.99", "0.30, 0.74", "0.30, 1.1", "0.99, 2.4"})
   void aCountingCombinerThatWorksUnderStockStillWorks(float spillPercent, double load)
       throws Exception {
     int records = (int) (load * PER_SPILL);
     JobConf conf = job(Counts.class);
     conf.setFloat(MRJobConfig.MAP_SORT_SPILL_PERCENT, spillPercent);
-    Outcome ours = assertSameTotals(conf, words(records, 20_000));
+    Outcome ours = Outcome.ofSpillway(conf, words(records, 20_000));
     assertThat(Arrays.stream(values(ours)).sum()).isEqualTo(records);
   }
 
   /** The mean of means is not the mean, so a second run for a key would show. */
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void whatStockCombinesInOneRunIsOneRunEvenIfWeSpill(boolean ownOrder) throws Exception {
+  void whatStockCombinesInOneRunIsOneRunOverSeveralBuffers(boolean ownOrder) throws Exception {
     JobConf conf = job(Averages.class);
     if (ownOrder) {
       ScriptedComparator.install(conf, Comparator.<Text>reverseOrder());
     }
     Records records = words((int) (0.99 * PER_SPILL), 50_000);
     Outcome ours = assertSameAsStock(conf, records);
-    assertThat(ours.spillsBeforeFlush).isPositive();
+    assertThat(ours.spillsBeforeFlush).isZero();
     assertThat(ours.counter(COMBINE_INPUT_RECORDS)).isEqualTo(ours.counter(MAP_OUTPUT_RECORDS));
   }
 
@@ -171,7 +171,7 @@ class StockAccountingTest {
     assertThat(ours.counter(MAP_OUTPUT_RECORDS)).isEqualTo(records);
     assertThat(in).isGreaterThanOrEqualTo(records);
     assertThat(in - out).as("records combined away").isEqualTo(records - written);
-    assertThat(ours.counter(SPILLED_RECORDS)).isGreaterThanOrEqualTo(out);
+    assertThat(ours.counter(SPILLED_RECORDS)).isBetween(written, out + written);
     if (records == 3000) {
       assertThat(ours.counter(SPILLED_RECORDS)).isEqualTo(out).isEqualTo(written);
     }

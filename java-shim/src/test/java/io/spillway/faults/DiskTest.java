@@ -19,6 +19,13 @@ import io.spillway.testing.Records;
 import io.spillway.testing.ThisProcess;
 import java.io.File;
 import java.io.IOException;
+import java.util.Collections;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.LongWritable;
@@ -28,6 +35,8 @@ import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.Reducer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Full disks, and the limits that ulimit sets. */
 class DiskTest {
@@ -74,13 +83,23 @@ class DiskTest {
               try (MapRun run = onThreeDisks(compressingJob())) {
                 assertStreamsAsModel(compressingJob(), run.finish(ZEROS), ZEROS);
               }
+              // These take no room in a buffer, so its estimate for them is larger than any disk.
+              BytesWritable zeros = new BytesWritable(new byte[1000]);
+              Records repeated =
+                  out -> {
+                    for (int i = 0; i < 100_000; i++) {
+                      out.collect(new LongWritable(), zeros, 0);
+                    }
+                  };
+              try (MapRun run = onThreeDisks(compressingJob())) {
+                assertStreamsAsModel(compressingJob(), run.finish(repeated), repeated);
+              }
             });
   }
 
   @Test
-  void everySpillIsCompressedUnderAWriteLimit() throws Exception {
+  void everySpillOfACompressingJobIsCompressed() throws Exception {
     JobConf conf = compressingJob();
-    conf.setLong(MRJobConfig.TASK_LOCAL_WRITE_LIMIT_BYTES, 1 << 30);
     try (MapRun run = MapRun.spillway(conf)) {
       ZEROS.emit(run);
       assertThat(run.spillFiles()).isNotEmpty().allMatch(spill -> spill.length() < 100_000);
@@ -106,7 +125,7 @@ class DiskTest {
   }
 
   @Test
-  void thousandsOfSpillsNeedFewDescriptors() throws Exception {
+  void moreSpillsThanOneMergeTakesNeedFewDescriptors() throws Exception {
     // Each jar on the class path takes a descriptor too, so the limit counts from what is open.
     new ChildJvm()
         .options("-Xmx200m")
@@ -114,17 +133,75 @@ class DiskTest {
             () -> {
               JobConf conf = blobJob(3);
               assertAsModel(conf, blobs(10, 10, 3));
-              // With a combiner, runs end where stock's would: here, after each record.
+              // With a combiner, each of stock's runs is a spill: here, each record.
               conf.setClass(MRJobConfig.COMBINE_CLASS_ATTR, Reducer.class, Reducer.class);
-              conf.setFloat(MRJobConfig.MAP_SORT_SPILL_PERCENT, 0.0005f);
-              conf.setInt(MRJobConfig.IO_SORT_MB, 30);
-              limitDescriptorsTo(ThisProcess.openFiles().size() + 60);
-              Records records = blobs(2100, 16_000, 3);
+              limitDescriptorsTo(ThisProcess.openFiles().size() + 30);
+              Records records = blobs(150, 600_000, 3);
               try (MapRun run = MapRun.spillway(conf)) {
                 records.emit(run);
-                assertThat(run.spillFiles().size()).isGreaterThan(2000);
+                assertThat(run.spillFiles().size()).isGreaterThan(140);
                 assertStreamsAsModel(conf, run.finish(Records.NONE), records);
                 assertThat(run.spillFiles()).isEmpty();
+              }
+            });
+  }
+
+  @Test
+  void eightTasksShareFewDescriptors() throws Exception {
+    new ChildJvm()
+        .run(
+            () -> {
+              JobConf conf = blobJob(1);
+              conf.setInt(MRJobConfig.IO_SORT_MB, 10);
+              assertAsModel(conf, blobs(10, 10, 1));
+              limitDescriptorsTo(ThisProcess.openFiles().size() + 70);
+              CyclicBarrier allSpilled = new CyclicBarrier(8);
+              Callable<Long> task =
+                  () -> {
+                    try (MapRun run = MapRun.spillway(conf)) {
+                      blobs(5000, 10_000, 1).emit(run);
+                      assertThat(run.spillFiles().size()).isGreaterThan(15);
+                      allSpilled.await(1, TimeUnit.MINUTES);
+                      return run.finish(Records.NONE).dataFile.length();
+                    }
+                  };
+              ExecutorService pool = Executors.newCachedThreadPool();
+              try {
+                for (Future<Long> length : pool.invokeAll(Collections.nCopies(8, task))) {
+                  assertThat(length.get()).isGreaterThan(50_000_000);
+                }
+              } finally {
+                pool.shutdown();
+              }
+            });
+  }
+
+  /** Java names files in the locale's encoding, and so must Rust. */
+  @ParameterizedTest
+  @ValueSource(strings = {"C.UTF-8", "POSIX", "latin1"})
+  void aLocalFolderMayHaveAnAccentInAnyLocale(String locale) throws Exception {
+    // One Latin-1 letter beside ASCII is all that this locale needs.
+    String charmap =
+        "{ printf '<code_set_name> ISO-8859-1\\n<escape_char> /\\nCHARMAP\\n';"
+            + " for n in {0..255}; do printf '<U%04X> /x%02x\\n' $n $n; done; echo END CHARMAP; } > map";
+    String latin1 =
+        charmap
+            + " && printf 'LC_CTYPE\\nEND LC_CTYPE\\n' > source"
+            + " && { localedef -c -f ./map -i ./source ./latin1 2> /dev/null; export LOCPATH=$PWD; }";
+    new ChildJvm()
+        .after((locale.equals("latin1") ? latin1 : "true") + " && export LC_ALL=" + locale)
+        .run(
+            () -> {
+              if (locale.equals("latin1")) {
+                assertThat(System.getProperty("sun.jnu.encoding")).isEqualTo("ISO-8859-1");
+              }
+              File folder = new File("donn\u00e9es").getAbsoluteFile();
+              try (MapRun run = new MapRun(Confs.SPILLWAY, wordJob(2), 0, folder)) {
+                words(SPILLING, 2).emit(run);
+                run.collector.flush();
+                assertThat(run.files())
+                    .extracting(File::getName)
+                    .containsOnly("file.out", "file.out.index");
               }
             });
   }

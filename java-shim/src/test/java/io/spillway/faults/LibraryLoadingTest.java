@@ -6,8 +6,10 @@ import static io.spillway.testing.Differential.assertSameRecords;
 import static io.spillway.testing.Samples.SPILLING;
 import static io.spillway.testing.Samples.wordJob;
 import static io.spillway.testing.Samples.words;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.spillway.bridge.NativeLibrary;
 import io.spillway.testing.ChildJvm;
 import io.spillway.testing.Confs;
 import io.spillway.testing.Fallbacks;
@@ -23,6 +25,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.FutureTask;
 import org.apache.commons.io.FileUtils;
+import org.apache.commons.io.IOUtils;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.util.ApplicationClassLoader;
 import org.junit.jupiter.api.Test;
@@ -71,6 +74,17 @@ class LibraryLoadingTest {
             .findAny()
             .get();
     assertEveryTaskFallsBack(Files.readAllBytes(other.toPath()), "UnsatisfiedLinkError");
+  }
+
+  @Test
+  void aLibraryOfTheSameVersionFromOtherSourcesIsNotUsed() throws Exception {
+    String platform = "linux-" + System.getProperty("os.arch").replace("amd64", "x86_64");
+    URL bundled =
+        NativeLibrary.class.getResource("/io/spillway/native/" + platform + "/libspillway.so");
+    String build = NativeLibrary.build();
+    String other = build.substring(0, build.length() - 4) + "else";
+    assertEveryTaskFallsBack(
+        IOUtils.toString(bundled, ISO_8859_1).replace(build, other).getBytes(ISO_8859_1), other);
   }
 
   @Test
