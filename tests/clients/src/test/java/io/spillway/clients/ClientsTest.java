@@ -27,7 +27,7 @@ class ClientsTest {
   private static final Pattern SUMMARY = Pattern.compile("summary: (\\d+) records.* order ([^,]+)");
 
   /** A task with fewer records may leave their order to the comparator, which is then quicker. */
-  private static final int WORTH_A_GUESS = 4096;
+  private static final int WORTH_A_GUESS = 2000;
 
   @BeforeAll
   static void writeTables() throws IOException {

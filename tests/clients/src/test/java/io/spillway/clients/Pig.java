@@ -51,6 +51,8 @@ final class Pig implements Client {
     properties.putAll(settings);
     properties.setProperty("pig.temp.dir", new File("pig").getAbsolutePath());
     properties.setProperty("pig.jobcontrol.sleep", "100");
+    // One map for each file: a reducer with a single input has nothing to merge.
+    properties.setProperty("pig.splitCombination", "false");
     server = new PigServer(ExecType.LOCAL, properties);
     server.setDefaultParallel(2);
     server.registerQuery(
