@@ -48,10 +48,7 @@ final class JobWatcher {
     figures.local = OwnJar.isLocalRunner(job);
     figures.reducers = job.getNumReduceTasks();
     figures.sortMb = job.getInt(MRJobConfig.IO_SORT_MB, MRJobConfig.DEFAULT_IO_SORT_MB);
-    figures.inexactCombiner =
-        (job.get("mapred.combiner.class") != null
-                || job.get(MRJobConfig.COMBINE_CLASS_ATTR) != null)
-            && Probes.foldOf(job) == null;
+    figures.inexactCombiner = Setup.hasCombiner(job) && Probes.foldOf(job) == null;
     figures.outputFolder = job.get(FileOutputFormat.OUTDIR);
   }
 

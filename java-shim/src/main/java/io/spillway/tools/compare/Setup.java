@@ -86,8 +86,16 @@ final class Setup {
     }
   }
 
+  static boolean hasCombiner(Configuration job) {
+    return job.get("mapred.combiner.class") != null
+        || job.get(MRJobConfig.COMBINE_CLASS_ATTR) != null;
+  }
+
   /** The fold that Spillway's map tasks may apply at any time, or null. Every run uses the same. */
   private static Fold exactFold(JobConf job) {
+    if (!hasCombiner(job)) {
+      return null;
+    }
     try {
       Fold fold =
           MapPlanner.plan(job, new Settings(job), TaskJvm.onYarn(job, TaskType.MAP)).combiner.fold;
