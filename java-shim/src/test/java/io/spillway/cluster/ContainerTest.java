@@ -23,7 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Map tasks that only just fit their containers under stock, on a cluster that kills the rest. */
+/** Tasks that only just fit their containers under stock, on a cluster that kills the rest. */
 @Tag("cluster")
 @Timeout(value = 5, unit = TimeUnit.MINUTES)
 class ContainerTest {
@@ -128,7 +128,9 @@ class ContainerTest {
         MRJobConfig.MAP_OUTPUT_COMPRESS, tight.crowding == Crowding.DIRECT_BUFFERS_LAST);
     run.conf.setInt(MRJobConfig.IO_SORT_MB, MRJobConfig.DEFAULT_IO_SORT_MB);
     run.conf.set(MAP_JAVA_OPTS, tight.heap);
+    run.conf.set(MRJobConfig.REDUCE_JAVA_OPTS, tight.heap);
     if (tight.sizeSetting != null) {
+      run.conf.setInt(tight.sizeSetting.replace(".map.", ".reduce."), tight.megabytes);
       run.conf.setInt(tight.sizeSetting, tight.megabytes);
     }
     run.conf.setInt(CrowdedJob.CONTAINER, tight.megabytes);

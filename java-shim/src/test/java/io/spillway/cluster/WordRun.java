@@ -3,6 +3,7 @@ package io.spillway.cluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.spillway.reduce.ReduceTaskFixture;
 import io.spillway.testing.Confs;
 import java.io.IOException;
 import java.io.InputStream;
@@ -27,14 +28,19 @@ import org.apache.hadoop.io.Text;
 import org.apache.hadoop.io.compress.CompressionCodec;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.Job;
+import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.TaskAttemptID;
 import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
 import org.apache.hadoop.util.GenericOptionsParser;
 
-/** One {@link WordJob} on the shared cluster, and the counts that it must arrive at. */
+/**
+ * One {@link WordJob} on a cluster, with both sides of Spillway, and the counts that it must arrive
+ * at.
+ */
 final class WordRun {
-  final YarnCluster cluster = YarnCluster.shared();
+  final YarnCluster cluster;
   final Job job;
   final Configuration conf;
   final FileSystem hdfs;
@@ -46,8 +52,19 @@ final class WordRun {
   /** {@code options} are Hadoop's generic ones, as on a command line. */
   WordRun(java.nio.file.Path scratch, Class<? extends CompressionCodec> codec, String... options)
       throws IOException, InterruptedException {
+    this(YarnCluster.shared(), scratch, codec, options);
+  }
+
+  WordRun(
+      YarnCluster cluster,
+      java.nio.file.Path scratch,
+      Class<? extends CompressionCodec> codec,
+      String... options)
+      throws IOException, InterruptedException {
+    this.cluster = cluster;
     JobConf settings = cluster.conf();
     settings.set(MRJobConfig.MAP_OUTPUT_COLLECTOR_CLASS_ATTR, Confs.SPILLWAY);
+    settings.set(MRConfig.SHUFFLE_CONSUMER_PLUGIN, ReduceTaskFixture.SPILLWAY);
     settings.set(Confs.MODE, "strict");
     settings.setInt(MRJobConfig.IO_SORT_MB, 1);
     settings.setMapOutputCompressorClass(codec);
@@ -115,7 +132,22 @@ final class WordRun {
       assertThat(words).isSortedAccordingTo(order);
     }
     assertThat(counts).isEqualTo(expected);
+    if (ReduceTaskFixture.SPILLWAY.equals(conf.get(MRConfig.SHUFFLE_CONSUMER_PLUGIN))) {
+      assertThat(spillwayCounter("NATIVE_REDUCE_TASKS")).isEqualTo(job.getNumReduceTasks());
+    }
     assertThat(logLines("WARNING in native method")).isEmpty();
+  }
+
+  /** Waits until an attempt has reached {@link WordJob#WAIT}. */
+  TaskAttemptID waitingAttempt() throws Exception {
+    while (!job.isComplete()) {
+      FileStatus[] marks = hdfs.globStatus(new Path(WordJob.WAITING_FOLDER, "*"));
+      if (marks.length > 0) {
+        return TaskAttemptID.forName(marks[0].getPath().getName());
+      }
+      Thread.sleep(200);
+    }
+    throw new AssertionError("The job ended early: " + failure());
   }
 
   String failure() throws IOException, InterruptedException {

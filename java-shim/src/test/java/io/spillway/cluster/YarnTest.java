@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.concurrent.TimeUnit;
-import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.io.compress.BZip2Codec;
 import org.apache.hadoop.io.compress.DefaultCodec;
 import org.apache.hadoop.io.compress.GzipCodec;
@@ -105,7 +104,7 @@ class YarnTest {
     run.job.setMaxMapAttempts(4);
     run.addMaps(manyWords(6) + WordJob.WAIT, "word1 word2\n" + WordJob.CRASH);
     run.job.submit();
-    TaskAttemptID waiting = waitingAttempt(run);
+    TaskAttemptID waiting = run.waitingAttempt();
 
     // The moment when the daemons, a master and a task are all up.
     assertThat(Listeners.under(run.cluster.processId()))
@@ -122,18 +121,6 @@ class YarnTest {
         .singleElement()
         .asString()
         .contains("attempt");
-  }
-
-  private static TaskAttemptID waitingAttempt(WordRun run) throws Exception {
-    while (!run.job.isComplete()) {
-      FileStatus[] marks =
-          run.hdfs.globStatus(new org.apache.hadoop.fs.Path(WordJob.WAITING_FOLDER, "*"));
-      if (marks.length > 0) {
-        return TaskAttemptID.forName(marks[0].getPath().getName());
-      }
-      Thread.sleep(200);
-    }
-    throw new AssertionError("The job ended early: " + run.failure());
   }
 
   private static long counter(WordRun run, Enum<?> name) throws Exception {
