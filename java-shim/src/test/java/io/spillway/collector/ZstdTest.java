@@ -14,8 +14,8 @@ import io.spillway.plan.TaskJvm;
 import io.spillway.testing.Confs;
 import io.spillway.testing.MapOutput;
 import io.spillway.testing.MapRun;
-import io.spillway.testing.MapTaskFixture;
 import io.spillway.testing.Records;
+import io.spillway.tools.check.StandaloneMapTask;
 import java.io.ByteArrayInputStream;
 import java.io.File;
 import java.io.IOException;
@@ -76,7 +76,7 @@ class ZstdTest {
 
   /** What NativeCollector.init does, less its look at the plan's obstacle. */
   private MapOutput writeWithoutAskingHadoop(Records records, File folder) throws Exception {
-    MapTaskFixture task = new MapTaskFixture(conf, 0, folder);
+    StandaloneMapTask task = new StandaloneMapTask(conf, 0, folder);
     MapPlan plan =
         MapPlanner.plan(
             task.job, new Settings(task.job), TaskJvm.current(task.job, TaskType.MAP, 0));

@@ -3,6 +3,7 @@ package io.spillway.testing;
 import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.spillway.tools.check.StandaloneMapTask;
 import java.io.File;
 import java.io.IOException;
 import java.lang.reflect.Method;
@@ -24,7 +25,7 @@ import org.apache.hadoop.util.ReflectionUtils;
  * the collector and deletes the task's local folders.
  */
 public final class MapRun implements Records.Sink, AutoCloseable {
-  public final MapTaskFixture fixture;
+  public final StandaloneMapTask fixture;
   public final MapOutputCollector<Object, Object> collector;
   public final CapturedLog log = new CapturedLog();
 
@@ -50,7 +51,7 @@ public final class MapRun implements Records.Sink, AutoCloseable {
       throws Exception {
     this.localDirs = Arrays.asList(localDirs);
     try {
-      fixture = new MapTaskFixture(conf, attempt, localDirs);
+      fixture = new StandaloneMapTask(conf, attempt, localDirs);
       collector =
           (MapOutputCollector<Object, Object>)
               ReflectionUtils.newInstance(conf.getClassByName(collectorClass), fixture.job);

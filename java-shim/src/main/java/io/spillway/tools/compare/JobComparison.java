@@ -29,6 +29,7 @@ final class JobComparison {
   static {
     ROUTES.put("built-in", "built in");
     ROUTES.put("guessed", "guessed, and checked by the job's comparator");
+    ROUTES.put("none", "not needed, with one map output to read");
     ROUTES.put("Java", "sorted in Java by the job's comparator");
   }
 
@@ -58,8 +59,8 @@ final class JobComparison {
   private final transient List<JobFigures> spillway = new ArrayList<>();
 
   JobComparison(int index, List<Run> stockRuns, List<Run> spillwayRuns, Request request) {
-    stockRuns.forEach(run -> stock.add(run.counterpart(stockRuns.get(0), index)));
-    spillwayRuns.forEach(run -> spillway.add(run.counterpart(stockRuns.get(0), index)));
+    stockRuns.forEach(run -> stock.add(run.jobs.get(index)));
+    spillwayRuns.forEach(run -> spillway.add(run.jobs.get(index)));
     name = stock.get(0).name;
     number = index + 1;
     millis.add(figure("Map time", job -> job.mapMillis));

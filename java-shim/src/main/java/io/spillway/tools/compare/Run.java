@@ -1,7 +1,8 @@
 package io.spillway.tools.compare;
 
 import java.util.List;
-import java.util.stream.Collectors;
+import java.util.Objects;
+import org.apache.hadoop.mapreduce.TaskCounter;
 
 /** One successful run of the driver. */
 final class Run {
@@ -17,12 +18,36 @@ final class Run {
     this.fallbackReasons = fallbackReasons;
   }
 
-  /** Jobs that run side by side may start in any order, so a unique name counts first. */
-  JobFigures counterpart(Run reference, int index) {
-    String wanted = reference.jobs.get(index).name;
-    List<JobFigures> named =
-        jobs.stream().filter(job -> job.name.equals(wanted)).collect(Collectors.toList());
-    return named.size() == 1 ? named.get(0) : jobs.get(index);
+  /**
+   * Puts the jobs in the order of their counterparts. Jobs that run side by side may start in any
+   * order, and Pig gives them all one name.
+   */
+  void alignWith(Run reference) {
+    for (int i = 0; i < Math.min(jobs.size(), reference.jobs.size()); i++) {
+      JobFigures wanted = reference.jobs.get(i);
+      int best = i;
+      for (int other = i + 1; other < jobs.size(); other++) {
+        if (likeness(wanted, jobs.get(other)) > likeness(wanted, jobs.get(best))) {
+          best = other;
+        }
+      }
+      jobs.add(i, jobs.remove(best));
+    }
+  }
+
+  /** Each sign outweighs all that follow it. */
+  private static int likeness(JobFigures a, JobFigures b) {
+    boolean[] signs = {
+      a.name.equals(b.name),
+      Objects.equals(a.outputFolder, b.outputFolder),
+      a.counter(TaskCounter.MAP_OUTPUT_BYTES) == b.counter(TaskCounter.MAP_OUTPUT_BYTES),
+      a.counter(TaskCounter.MAP_INPUT_RECORDS) == b.counter(TaskCounter.MAP_INPUT_RECORDS)
+    };
+    int likeness = 0;
+    for (boolean sign : signs) {
+      likeness = 2 * likeness + (sign ? 1 : 0);
+    }
+    return likeness;
   }
 
   boolean hasNativeTask(Side side) {

@@ -62,6 +62,9 @@ final class Trial {
     setup.receipts = request.inputs ? workspace.receipts(name).toString() : null;
     Run run = driver.run(name, setup, workspace.runFolder(name), workspace.outputArgument());
     workspace.setAside(name);
+    if (!stock.isEmpty()) {
+      run.alignWith(stock.get(0));
+    }
     return run;
   }
 
@@ -111,7 +114,7 @@ final class Trial {
     diff.requireEqual("the number of jobs", reference.jobs.size(), run.jobs.size());
     for (int index = 0; index < Math.min(reference.jobs.size(), run.jobs.size()); index++) {
       JobFigures expected = reference.jobs.get(index);
-      JobFigures actual = run.counterpart(reference, index);
+      JobFigures actual = run.jobs.get(index);
       String job = "job " + (index + 1);
       diff.requireEqual(job + ", the number of reducers", expected.reducers, actual.reducers);
       for (int reducer = 0; reducer < Math.min(expected.reducers, actual.reducers); reducer++) {

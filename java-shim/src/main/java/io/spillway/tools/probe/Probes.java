@@ -29,8 +29,8 @@ public final class Probes {
   static final String RECEIPTS = COUNTERS + ".receipts";
   private static final String FOLD = COUNTERS + ".fold";
 
-  /** Three routes on each side, the CPU time, and Spillway's own five. */
-  private static final int MOST_COUNTERS = 12;
+  /** Seven for the two sides' routes, one for the CPU time, and Spillway's own five. */
+  private static final int MOST_COUNTERS = 13;
 
   private Probes() {}
 
