@@ -98,6 +98,11 @@ impl Budget {
         share.saturating_sub(self.ceded.load(Relaxed)).max(share / 8).max(LEAST_FOR_BUFFERS)
     }
 
+    /// Whether it is the container that limits native memory.
+    pub fn is_tight(&self) -> bool {
+        self.native.load(Relaxed) < self.memory.wanted
+    }
+
     pub fn buffer_capacity(&self) -> usize {
         self.for_buffers() / self.buffers
     }

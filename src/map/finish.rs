@@ -81,7 +81,13 @@ impl Collector {
             let held = budget.meter.now().resident as usize + codec_state(self.output_format.codec);
             budget.for_buffers().saturating_sub(held).max(ALWAYS_AFFORDABLE)
         };
-        let is_short = |pieces: &[Piece]| passes::next_group(pieces, room()).is_some();
+        // Where the container sets the budget, a codec's state has to come out of it too.
+        let crowded = || {
+            budget.is_tight()
+                && codec_state(self.output_format.codec) > 0
+                && room() == ALWAYS_AFFORDABLE
+        };
+        let is_short = |pieces: &[Piece]| crowded() || passes::next_group(pieces, room()).is_some();
         if is_short(pieces) {
             pieces.iter().for_each(|piece| piece.with_buffer(Buffer::trim).unwrap_or(()));
         }

@@ -36,6 +36,9 @@ public final class Batch extends OutputStream {
   /** So many pages are used again for the next record, and so many more are claimed at a time. */
   private static final int KEPT_PAGES = 16;
 
+  /** With it, a page would be just over a power of two, and waste part of each heap region. */
+  private static final int ARRAY_HEADER = 64;
+
   /** The commonest types are written here directly, several times faster than through a stream. */
   private static final Class<?>[] DIRECT = {
     Text.class, IntWritable.class, LongWritable.class, DoubleWritable.class, BytesWritable.class
@@ -75,7 +78,7 @@ public final class Batch extends OutputStream {
   public Batch(RecordTypes types, int fullAt, Heap heap) throws IOException {
     this.fullAt = fullAt;
     this.heap = heap;
-    pages.add(new byte[2 * fullAt]);
+    pages.add(new byte[2 * fullAt - ARRAY_HEADER]);
     turnTo(0);
     keySerializer = types.openSerializer(types.keyClass, stream);
     valueSerializer = types.openSerializer(types.valueClass, stream);

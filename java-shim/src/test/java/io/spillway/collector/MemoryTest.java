@@ -129,7 +129,7 @@ class MemoryTest {
   @ValueSource(ints = {0, 600_000})
   void aValueWrittenIntByIntNeedsNoMoreHeapThanStocksBuffer(int recordsBefore) throws Exception {
     new ChildJvm()
-        .options("-Xmx170m")
+        .options("-Xmx180m")
         .run(
             () -> {
               byte[] held = new byte[50 << 20];

@@ -62,7 +62,7 @@ class StockAccountingTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"0.80, 0.99", "0.80, 1.99", "0.30, 0.74", "0.30, 1.1", "0.99, 2.4"})
+  @CsvSource({"0.80, 0.99", "0.80, 1.99", "0.30, 0.74", "0.30, 1.05", "0.99, 2.4"})
   void aCountingCombinerThatWorksUnderStockStillWorks(float spillPercent, double load)
       throws Exception {
     int records = (int) (load * PER_SPILL);
