@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.spillway.reduce.ReduceTaskFixture;
 import io.spillway.testing.Confs;
 import java.io.File;
 import java.io.IOException;
@@ -18,6 +19,7 @@ import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileUtil;
+import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -26,7 +28,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Hadoop's own tests, unchanged, from its published test jar. Each class runs in a JVM whose {@code
- * mapred-site.xml} selects Spillway in strict mode, and its logs must show that Spillway ran.
+ * mapred-site.xml} selects both sides of Spillway in strict mode, and its logs must show that
+ * Spillway ran.
  */
 @Tag("hadoop")
 class HadoopSuiteTest {
@@ -36,6 +39,7 @@ class HadoopSuiteTest {
         "mapreduce.TestMapCollection",
         "mapreduce.TestNewCombinerGrouping",
         "mapreduce.TestLocalRunner",
+        "mapreduce.TestValueIterReset",
         "mapreduce.lib.aggregate.TestMapReduceAggregates",
         "mapreduce.lib.map.TestMultithreadedMapper",
         "mapreduce.lib.partition.TestMRKeyFieldBasedComparator",
@@ -60,7 +64,7 @@ class HadoopSuiteTest {
         "mapreduce.v2.TestMRAppWithCombiner",
         "mapreduce.v2.TestUberAM",
         "mapreduce.TestMRIntermediateDataEncryption",
-        "mapred.TestReduceFetch"
+        "mapred.TestReduceFetchFromPartialMem"
       })
   void passesOnAMiniCluster(String test) throws Exception {
     assertPassesOnSpillway(test, 30, new Configuration(false));
@@ -76,6 +80,15 @@ class HadoopSuiteTest {
             + "<value>-Xmx1g</value><final>true</final></property></configuration>";
     site.addResource(IOUtils.toInputStream(limit, ISO_8859_1));
     assertPassesOnSpillway("mapreduce.TestLargeSort", 30, site);
+  }
+
+  /** It asserts that reducers write all their input to disk, as only stock's do. */
+  @Tag("large")
+  @Test
+  void reduceFetchPassesWithTheMapSideAlone() throws Exception {
+    Configuration site = new Configuration(false);
+    site.set(MRConfig.SHUFFLE_CONSUMER_PLUGIN, ReduceTaskFixture.STOCK);
+    assertPassesOnSpillway("mapred.TestReduceFetch", 30, site);
   }
 
   private static void assertPassesOnSpillway(String test, int minutes, Configuration site)
@@ -116,13 +129,18 @@ class HadoopSuiteTest {
     assertThat(logLines(folder, "Spillway plan:")).as("tasks that ran on Spillway").isNotEmpty();
     assertThat(logLines(folder, "Map output collector class ="))
         .allMatch(line -> line.endsWith(Confs.SPILLWAY));
-    assertThat(logLines(folder, "Spillway is using the stock collector")).isEmpty();
+    assertThat(logLines(folder, "Spillway is using the stock")).isEmpty();
+    if (site.get(MRConfig.SHUFFLE_CONSUMER_PLUGIN).equals(ReduceTaskFixture.SPILLWAY)) {
+      assertThat(logLines(folder, "Spillway reduce plan:"))
+          .hasSameSizeAs(logLines(folder, "Using ShuffleConsumerPlugin:"));
+    }
     assertThat(logLines(folder, "WARNING in native method")).isEmpty();
   }
 
   private static void writeSettings(Configuration site, Path folder, String agent)
       throws IOException {
     site.set(MRJobConfig.MAP_OUTPUT_COLLECTOR_CLASS_ATTR, Confs.SPILLWAY);
+    site.setIfUnset(MRConfig.SHUFFLE_CONSUMER_PLUGIN, ReduceTaskFixture.SPILLWAY);
     site.set(Confs.MODE, "strict");
     site.set("hadoop.tmp.dir", folder.resolveSibling("tmp").toString());
     site.set("mapreduce.jobtracker.staging.root.dir", "${hadoop.tmp.dir}/staging");

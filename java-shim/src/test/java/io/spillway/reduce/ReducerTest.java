@@ -12,6 +12,8 @@ import java.io.DataOutput;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -167,6 +169,31 @@ class ReducerTest {
       assertThat(outcome(run)).hasSize(26 + 2).isEqualTo(outcome(stock));
       assertThat(run.counter("NATIVE_REDUCE_TASKS")).isEqualTo(1);
     }
+  }
+
+  /** Hadoop's own test of skipping mode is switched off. */
+  @Test
+  void skippingModePassesOverTheGroupsThatStockPassesOver() throws Exception {
+    try (MapOutputs maps = maps(false, 3000, 3);
+        ReduceRun stock = ReduceRun.stock(maps);
+        ReduceRun run = ReduceRun.spillway(maps)) {
+      assertThat(outcome(skipping(run, 4, 3)))
+          .hasSize(26 - 3 + 2)
+          .isEqualTo(outcome(skipping(stock, 4, 3)));
+    }
+  }
+
+  private static ReduceRun skipping(ReduceRun run, long firstGroup, long groups) throws Exception {
+    Constructor<?> range =
+        Class.forName("org.apache.hadoop.mapred.SortedRanges$Range")
+            .getDeclaredConstructor(long.class, long.class);
+    Object ranges = run.fixture.task.getSkipRanges();
+    Method add = ranges.getClass().getDeclaredMethod("add", range.getDeclaringClass());
+    range.setAccessible(true);
+    add.setAccessible(true);
+    add.invoke(ranges, range.newInstance(firstGroup, groups));
+    run.fixture.task.setSkipping(true);
+    return run;
   }
 
   private static MapOutputs onDisk(String stop) throws Exception {
