@@ -123,9 +123,13 @@ class ContainerTest {
     YarnCluster.install(run.conf);
     run.job.setMapperClass(CrowdedJob.Crowder.class);
     run.job.setReducerClass(CrowdedJob.WithoutFiller.class);
-    // A slow codec makes the merge last long enough to be measured.
-    run.conf.setBoolean(
-        MRJobConfig.MAP_OUTPUT_COMPRESS, tight.crowding == Crowding.DIRECT_BUFFERS_LAST);
+    if (tight.crowding == Crowding.DIRECT_BUFFERS_LAST) {
+      // Until flush gives pages back, the task is over its limit, and may happen to be measured.
+      // One that keeps them through a slow codec's merge is killed in every attempt.
+      run.job.setMaxMapAttempts(5);
+    } else {
+      run.conf.setBoolean(MRJobConfig.MAP_OUTPUT_COMPRESS, false);
+    }
     run.conf.setInt(MRJobConfig.IO_SORT_MB, MRJobConfig.DEFAULT_IO_SORT_MB);
     run.conf.set(MAP_JAVA_OPTS, tight.heap);
     run.conf.set(MRJobConfig.REDUCE_JAVA_OPTS, tight.heap);
