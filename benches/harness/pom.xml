@@ -146,9 +146,12 @@
           <compileSourceRoots>
             <root>${project.basedir}/src/main/java</root>
             <root>${project.basedir}/../../java-shim/src/test/java</root>
+            <!-- For StandaloneMapTask alone, which the jar under test need not have. -->
+            <root>${project.basedir}/../../java-shim/src/main/java/io/spillway/tools/check</root>
           </compileSourceRoots>
           <includes>
             <include>io/spillway/bench/**</include>
+            <include>StandaloneMapTask.java</include>
           </includes>
           <implicit>class</implicit>
         </configuration>

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.fail;
 
 import io.spillway.testing.Confs;
-import io.spillway.testing.MapTaskFixture;
+import io.spillway.tools.check.StandaloneMapTask;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -29,14 +29,14 @@ final class RealRun {
   private static final Map<Numeric, RealRun> BY_TYPE = new EnumMap<>(Numeric.class);
 
   private final Numeric numeric;
-  private final MapTaskFixture task;
+  private final StandaloneMapTask task;
   private final List<List<Number>> groups = new ArrayList<>();
   private final List<byte[]> keysAndValues = new ArrayList<>();
 
   /** The input is every sequence of up to three edge values, and some long ones. */
   private RealRun(Numeric numeric) throws IOException {
     this.numeric = numeric;
-    task = new MapTaskFixture(Confs.job(Text.class, numeric.valueClass(), 1), 0);
+    task = new StandaloneMapTask(Confs.job(Text.class, numeric.valueClass(), 1), 0);
     Number[] edges = numeric.edges();
     for (Number a : edges) {
       groups.add(Collections.singletonList(a));

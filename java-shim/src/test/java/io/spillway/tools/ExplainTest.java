@@ -80,7 +80,7 @@ class ExplainTest {
         "spillway.combiner=JAVA | 0 | is called back",
         "spillway.mode=off | 0 | will use the stock collector: spillway.mode is off",
         "spillway.mode=off | 0 | will use the stock shuffle: spillway.mode is off",
-        "mapreduce.map.java.opts=-Xmx1000m | 0 | up to 12 MB of native memory",
+        "mapreduce.map.java.opts=-Xmx1000m | 0 | 2048 MB, with a heap of 1000 MB",
         "mapreduce.reduce.memory.mb=4096 | 0 | 4096 MB, with a heap of 3277 MB",
         "mapreduce.job.map.output.collector.class=io.spillway.NativeColector | 1 | map tasks would not start",
         "mapreduce.job.map.output.collector.class=io.spillway.NativeCollector,Typo | 1 | no such class",

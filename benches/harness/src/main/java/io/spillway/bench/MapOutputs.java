@@ -1,6 +1,6 @@
 package io.spillway.bench;
 
-import io.spillway.testing.MapTaskFixture;
+import io.spillway.tools.check.StandaloneMapTask;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -78,7 +78,7 @@ final class MapOutputs {
     return folder.resolve(map + ".out");
   }
 
-  static void keep(MapTaskFixture fixture) throws IOException {
+  static void keep(StandaloneMapTask fixture) throws IOException {
     MapOutputFile files = fixture.task.getMapOutputFile();
     SpillRecord index = new SpillRecord(files.getOutputIndexFile(), fixture.job);
     Path all = Files.createDirectories(Paths.get(fixture.job.get(FOLDER))).resolve("all");
@@ -103,7 +103,7 @@ final class MapOutputs {
   }
 
   /** Reads the output with Hadoop's reader, one record at a time. */
-  static Digest digest(MapTaskFixture fixture) throws IOException {
+  static Digest digest(StandaloneMapTask fixture) throws IOException {
     JobConf job = new JobConf(fixture.job);
     job.setInt("io.file.buffer.size", 1 << 16);
     MapOutputFile files = fixture.task.getMapOutputFile();

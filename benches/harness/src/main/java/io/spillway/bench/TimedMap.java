@@ -2,7 +2,7 @@ package io.spillway.bench;
 
 import static io.spillway.bench.TimedTask.print;
 
-import io.spillway.testing.MapTaskFixture;
+import io.spillway.tools.check.StandaloneMapTask;
 import java.io.File;
 import java.io.IOException;
 import org.apache.hadoop.fs.FileSystem;
@@ -43,7 +43,8 @@ final class TimedMap {
   /** Returns false if the collector turns the job down. */
   @SuppressWarnings("unchecked")
   static boolean run(JobConf conf, File folder) throws Exception {
-    MapTaskFixture fixture = new MapTaskFixture(conf, conf.getInt(TimedTask.ATTEMPT, 0), folder);
+    StandaloneMapTask fixture =
+        new StandaloneMapTask(conf, conf.getInt(TimedTask.ATTEMPT, 0), folder);
     JobConf job = fixture.job;
     // A task's JVM on YARN has done these before it creates the collector.
     FileSystem.getLocal(job);
