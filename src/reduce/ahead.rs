@@ -8,9 +8,6 @@ use super::merger::{Batch, Merger};
 use crate::base::{Result, Watched};
 use crate::host::Supervisor;
 
-/// The helper sleeps until half of them are empty, so that waking it costs the reader little.
-pub const BATCHES: usize = 8;
-
 /// Every change that the reader waits for wakes it, so this only bounds a fault of ours.
 const LONGEST_WAIT: Duration = Duration::from_secs(1);
 
@@ -34,13 +31,13 @@ struct State {
 }
 
 impl Ahead {
-    pub fn new(merger: Merger, helpable: bool, supervisor: Arc<Supervisor>) -> Self {
+    pub fn new(merger: Merger, batches: usize, helpable: bool, supervisor: Arc<Supervisor>) -> Self {
         let state = supervisor.cancel.watch(State {
             merger: Some(merger),
             helpable,
             full: VecDeque::new(),
             // The reader starts with one more.
-            empty: (1..BATCHES).map(|_| Batch::default()).collect(),
+            empty: (1..batches).map(|_| Batch::default()).collect(),
             ended: false,
             reader_waits: false,
             helper_waits: false,
@@ -56,7 +53,8 @@ impl Ahead {
             let mut state = self.state.lock();
             if let Some(next) = state.full.pop_front() {
                 *batch = next;
-                if state.has_work() && state.full.len() < BATCHES / 2 && state.helper_waits {
+                // The helper sleeps until half are empty, so that waking it costs little.
+                if state.helper_waits && state.has_work() && state.empty.len() > state.full.len() {
                     state.helper_waits = false;
                     drop(state);
                     self.state.notify();

@@ -141,6 +141,7 @@ impl Merged {
     pub fn new(
         mut merger: Merger,
         size: u64,
+        batches: usize,
         ordering: &Ordering,
         supervisor: Arc<Supervisor>,
     ) -> Result<Self> {
@@ -158,7 +159,7 @@ impl Merged {
                 (_, false) => Route::Comparator,
             };
         }
-        let ahead = Ahead::new(merger, tally.route != Route::Comparator, supervisor);
+        let ahead = Ahead::new(merger, batches, tally.route != Route::Comparator, supervisor);
         let (ordering, batch) = (ordering.clone(), Batch::default());
         Ok(Self { ahead, tally, ordering, batch, taken: 0, begun: false })
     }

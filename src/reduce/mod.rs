@@ -47,6 +47,12 @@ const BATCH: usize = 128 * KIB;
 const BATCH_PER_RUN: usize = KIB;
 const LARGEST_BATCH: usize = 512 * KIB;
 
+/// The bytes that a merge may get ahead of its reader: this share of the budget, within bounds. The
+/// longest lead outlasts the turn that a compiler's thread may take on the merge thread's core.
+const LEAD_SHARE: usize = 8;
+const LEAST_LEAD: usize = 2 * LARGEST_BATCH;
+const LONGEST_LEAD: usize = 4 * MIB;
+
 const SPILL_BLOCK: usize = 64 * KIB;
 
 /// Stored segments leave half of the budget to early merges, but no more than this.
@@ -65,7 +71,8 @@ pub struct Shuffle {
     crew: Arc<Crew>,
     supervisor: Arc<Supervisor>,
     ordering: Ordering,
-    /// The budget, less the batches of one merge; and the part of that for early merges.
+    lead: usize,
+    /// The budget, less the lead; and the part of that for early merges.
     memory: usize,
     early_memory: usize,
     gauge: Option<Mutex<Gauge>>,
@@ -96,7 +103,8 @@ impl Shuffle {
         files: Arc<dyn Files>,
         comparator: Option<Arc<dyn Comparator>>,
     ) -> Result<Self> {
-        let memory = spec.budget.saturating_sub(ahead::BATCHES * BATCH);
+        let lead = (spec.budget / LEAD_SHARE).clamp(LEAST_LEAD, LONGEST_LEAD);
+        let memory = spec.budget.saturating_sub(lead);
         let early_memory = (memory / 2).min(MOST_FOR_EARLY_MERGES);
         let store = Store::new(files.clone(), spec.cipher_key.clone(), memory - early_memory);
         let store = Arc::new(store);
@@ -111,6 +119,7 @@ impl Shuffle {
             crew,
             supervisor,
             ordering: Ordering::new(spec.order, comparator)?,
+            lead,
             memory,
             early_memory,
             gauge: spec.container.map(|container| Mutex::new(Gauge::new(container))),
@@ -239,7 +248,7 @@ impl Shuffle {
             Ok((cursor, on_disk))
         });
         let merger = Merger::new(runs.collect::<Result<_>>()?, batch)?;
-        let merged = Merged::new(merger, size, &self.ordering, self.supervisor.clone())?;
+        let merged = Merged::new(merger, size, self.lead / batch.max(BATCH), &self.ordering, self.supervisor.clone())?;
         if helped && size > batch as u64 {
             self.state.update(|state| state.ahead = Some(merged.ahead.clone()));
         }

@@ -78,7 +78,7 @@ public final class NativeShuffle<K, V> extends Shuffle<K, V> {
     super.close();
   }
 
-  /** After the last record: "built-in", "guessed" or "Java"; null if the task ran on stock. */
+  /** After the last record: "built-in", "guessed", "Java" or "none"; null on stock. */
   public String orderRoute() {
     return merger == null ? null : merger.orderRoute();
   }

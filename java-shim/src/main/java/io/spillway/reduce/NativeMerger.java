@@ -100,10 +100,12 @@ public final class NativeMerger<K, V> implements MergeManager<K, V> {
     }
   }
 
-  /** "built-in", "guessed" or "Java", for the records so far; null if the merge has failed. */
+  /** "built-in", "guessed", "Java" or "none", for the records so far; null after a failure. */
   public String orderRoute() {
     try {
-      orderRoute = session.route();
+      String route = session.route();
+      // A single segment is in order whatever the order is.
+      orderRoute = plan.order.builtIn == null && route.equals("built-in") ? "none" : route;
     } catch (IOException closed) {
       // The last answer stands.
     }
