@@ -22,6 +22,8 @@ import org.apache.hadoop.mapred.MapTask;
 public final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
   private MapOutputCollector<K, V> collector;
   private NativeOutputBuffer<K, V> nativeBuffer;
+
+  private boolean foldIsUncounted;
   private OwnCounters counters;
 
   @Override
@@ -55,9 +57,7 @@ public final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
       collector = buffer;
       nativeBuffer = buffer;
       counters.add("NATIVE_TASKS");
-      if (plan.combiner.fold != null) {
-        counters.add("NATIVE_COMBINER_TASKS");
-      }
+      foldIsUncounted = plan.combiner.fold != null;
     }
     return plan.obstacle;
   }
@@ -70,7 +70,20 @@ public final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
   @Override
   public void flush() throws IOException, InterruptedException, ClassNotFoundException {
     collector.flush();
+    if (foldIsUncounted) {
+      countFold();
+    }
     counters.publish();
+  }
+
+  private void countFold() {
+    foldIsUncounted = false;
+    String obstacle = nativeBuffer.foldObstacle();
+    if (obstacle == null) {
+      counters.add("NATIVE_COMBINER_TASKS");
+    } else {
+      Native.LOG.info("Spillway left values for the combiner to fold: {}", obstacle);
+    }
   }
 
   @Override

@@ -59,6 +59,11 @@ public final class CombinerBridge {
     folding = fold == null ? null : new SeriesFolding(fold, job, grouping, inputRecords);
   }
 
+  /** After the last run: why a proven fold had to be given unfolded values, or null. */
+  public String foldObstacle() {
+    return folding == null ? null : folding.obstacle();
+  }
+
   /** The channel is valid only during this call, whatever threads the combiner leaves behind. */
   void combine(long channel) throws IOException, InterruptedException {
     Output output = new Output(channel);
@@ -140,13 +145,20 @@ public final class CombinerBridge {
       if (channel == 0) {
         throw new IOException("The combiner emitted a record after it had returned");
       }
-      if (folding != null) {
-        folding.combinerWrote();
-      }
       outputRecords.increment(1);
       requireClass("key", key, types.keyClass);
       requireClass("value", value, types.valueClass);
+      boolean watched = folding != null && folding.trial.isWatching();
+      if (watched) {
+        push();
+      }
       batch.add(key, value, 0);
+      if (watched) {
+        batch.showTo(folding.trial);
+      }
+      if (folding != null) {
+        folding.combinerWrote();
+      }
       if (batch.isFull()) {
         push();
       }

@@ -2,6 +2,7 @@ package io.spillway.bridge;
 
 import io.spillway.fold.Fold;
 import java.io.IOException;
+import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.DataInputBuffer;
 import org.apache.hadoop.io.RawComparator;
 import org.apache.hadoop.io.serializer.Deserializer;
@@ -18,6 +19,8 @@ final class SeriesFolding {
   /** If not, the order of the arithmetic matters, and only a group's start may be folded. */
   final boolean isExact;
 
+  final RoundTripTrial trial = new RoundTripTrial();
+
   private final RawComparator<Object> grouping;
   private final Counter inputRecords;
 
@@ -25,9 +28,11 @@ final class SeriesFolding {
   private final Deserializer<Object> keyReader;
 
   private final DataInputBuffer keyBytes = new DataInputBuffer();
+  private final BytesWritable keyCopy = new BytesWritable();
   private Object first;
   private Object later;
   private boolean groupEnded = true;
+  private boolean keptApart;
 
   @SuppressWarnings("unchecked")
   SeriesFolding(Fold fold, JobConf job, RawComparator<Object> grouping, Counter inputRecords)
@@ -48,12 +53,32 @@ final class SeriesFolding {
   boolean accepts(byte[] bytes, int keyStart, int keyLength, int records) throws IOException {
     boolean oneGroup =
         keyReader == null
-            ? grouping.compare(bytes, keyStart, keyLength, bytes, keyStart, keyLength) == 0
+            ? equalsItselfAsBytes(bytes, keyStart, keyLength)
             : equalsItselfAsObject(bytes, keyStart, keyLength, records);
-    if (oneGroup) {
-      inputRecords.increment(records - 1);
+    if (!oneGroup) {
+      keptApart = true;
+      return false;
     }
-    return oneGroup;
+    if (!trial.hasPassed()) {
+      trial.offer(bytes, keyStart, keyLength);
+      return false;
+    }
+    inputRecords.increment(records - 1);
+    return true;
+  }
+
+  /** Why some series could not be folded; null if there was no such reason. */
+  String obstacle() {
+    if (keptApart) {
+      return "its comparator calls identical keys unequal";
+    }
+    return trial.hasFoundFault() ? "it writes other key bytes than it has read" : null;
+  }
+
+  /** With a copy, as in Hadoop: a comparator may be quick to call one and the same place equal. */
+  private boolean equalsItselfAsBytes(byte[] bytes, int start, int length) {
+    keyCopy.set(bytes, start, length);
+    return grouping.compare(keyCopy.getBytes(), 0, length, bytes, start, length) == 0;
   }
 
   /** A group's first key is compared again and again, and a comparison may use it up. */

@@ -36,6 +36,11 @@ final class MapSession extends Session implements Batch.Heap {
     codec = spec.codec.kind == CodecSpec.Kind.CALLBACK ? new JavaCodec(plan.codec.codec) : null;
   }
 
+  /** See {@link CombinerBridge#foldObstacle}. */
+  String foldObstacle() {
+    return combiner == null ? null : combiner.foldObstacle();
+  }
+
   void collect(Batch batch) throws IOException {
     long handle = enter();
     try {

@@ -238,6 +238,11 @@ public final class NativeOutputBuffer<K, V> implements MapOutputCollector<K, V> 
     }
   }
 
+  /** After a flush: why a proven fold had to be given unfolded values, or null. */
+  public String foldObstacle() {
+    return session.foldObstacle();
+  }
+
   /** See {@code NativeCollector.orderRoute}. */
   public String orderRoute() {
     return session.orderRoute;

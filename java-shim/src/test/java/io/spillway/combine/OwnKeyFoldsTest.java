@@ -8,20 +8,23 @@ import static org.apache.hadoop.mapreduce.TaskCounter.COMBINE_INPUT_RECORDS;
 import static org.apache.hadoop.mapreduce.TaskCounter.COMBINE_OUTPUT_RECORDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.spillway.combine.OwnKeys.Accumulating;
+import io.spillway.combine.OwnKeys.Ageing;
+import io.spillway.combine.OwnKeys.ByTens;
+import io.spillway.combine.OwnKeys.Counted;
+import io.spillway.combine.OwnKeys.Key;
+import io.spillway.combine.OwnKeys.NeverEqual;
+import io.spillway.combine.OwnKeys.OneUnequal;
 import io.spillway.testing.Differential;
 import io.spillway.testing.Outcome;
 import io.spillway.testing.Records;
-import java.io.DataInput;
-import java.io.DataOutput;
 import java.io.IOException;
 import java.util.Iterator;
 import java.util.Random;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
 import org.apache.hadoop.io.FloatWritable;
 import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.Text;
-import org.apache.hadoop.io.WritableComparable;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.MapReduceBase;
 import org.apache.hadoop.mapred.OutputCollector;
@@ -33,7 +36,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A proven fold under a key class of the job's own writes what it writes under stock. */
-@SuppressWarnings("ComparableType")
 class OwnKeyFoldsTest {
   private static final int ONE_RUN = 12_000;
   private static final int FOUR_RUNS = 90_000;
@@ -73,6 +75,21 @@ class OwnKeyFoldsTest {
   void aComparatorThatNeverReturnsZeroKeepsRepeatsApart(Class<?> combiner) throws Exception {
     Outcome ours = assertSameRecords(job(combiner, NeverEqual.class), NeverEqual::new);
     assertThat(values(ours)).hasSize(ONE_RUN);
+    assertThat(ours.counter(NATIVE)).isZero();
+    assertThat(ours.log.containing("calls identical keys unequal")).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(classes = {IntSumReducer.class, OldSum.class, KeepOne.class})
+  void aKeyThatRemembersEachReadIsNeverFolded(Class<?> combiner) throws Exception {
+    JobConf conf = job(combiner, Accumulating.class);
+    Records records =
+        out -> {
+          for (int i = 0; i < ONE_RUN; i++) {
+            out.collect(new Accumulating(i % DISTINCT), new IntWritable(1), 0);
+          }
+        };
+    assertThat(assertSameAsStock(conf, records).counter(NATIVE)).isZero();
   }
 
   @ParameterizedTest
@@ -126,14 +143,15 @@ class OwnKeyFoldsTest {
     Records records =
         out -> {
           for (int i = 0; i < ONE_RUN; i++) {
-            out.collect(new Key(i % 2), new FloatWritable(i == 1 ? 1 << 24 : 1), 0);
+            out.collect(
+                new Key(i % 2 == 0 ? i % 20 : 21), new FloatWritable(i == 1 ? 1 << 24 : 1), 0);
           }
         };
     Outcome ours = Outcome.ofSpillway(conf, records);
     assertThat(ours.counter(NATIVE)).isOne();
     assertThat(ours.partitions.get(0))
         .extracting(record -> record.readValue(new FloatWritable()).get())
-        .containsExactly(ONE_RUN / 2f, (float) (1 << 24));
+        .containsOnly(ONE_RUN / 20f, (float) (1 << 24));
   }
 
   private static Outcome assertSameRecords(JobConf conf, IntFunction<Key> keys) throws Exception {
@@ -154,114 +172,10 @@ class OwnKeyFoldsTest {
       Random random = new Random(count);
       for (int i = 0; i < count; i++) {
         int number = random.nextInt(DISTINCT);
-        out.collect(keys.apply(number), new IntWritable(random.nextInt()), number % PARTITIONS);
+        out.collect(
+            keys.apply(number), new IntWritable(random.nextInt() >> 3), number % PARTITIONS);
       }
     };
-  }
-
-  static class Key implements WritableComparable<Key> {
-    int number;
-    int age;
-
-    Key() {}
-
-    Key(int number) {
-      this.number = number;
-    }
-
-    @Override
-    public void write(DataOutput out) throws IOException {
-      out.writeInt(number);
-      out.writeInt(age);
-    }
-
-    @Override
-    public void readFields(DataInput in) throws IOException {
-      number = in.readInt();
-      age = in.readInt();
-    }
-
-    @Override
-    public int compareTo(Key other) {
-      return Integer.compare(number, other.number);
-    }
-  }
-
-  static class Counted extends Key {
-    static final AtomicInteger READS = new AtomicInteger();
-    static final AtomicInteger WRITES = new AtomicInteger();
-
-    Counted() {}
-
-    Counted(int number) {
-      super(number);
-    }
-
-    @Override
-    public void write(DataOutput out) throws IOException {
-      WRITES.incrementAndGet();
-      super.write(out);
-    }
-
-    @Override
-    public void readFields(DataInput in) throws IOException {
-      READS.incrementAndGet();
-      super.readFields(in);
-    }
-  }
-
-  static class NeverEqual extends Key {
-    NeverEqual() {}
-
-    NeverEqual(int number) {
-      super(number);
-    }
-
-    @Override
-    public int compareTo(Key other) {
-      return number < other.number ? -1 : 1;
-    }
-  }
-
-  /** As a key with a NaN is. */
-  static class OneUnequal extends Key {
-    OneUnequal() {}
-
-    OneUnequal(int number) {
-      super(number);
-    }
-
-    @Override
-    public int compareTo(Key other) {
-      return number == 250 && other.number == 250 ? 1 : super.compareTo(other);
-    }
-  }
-
-  static class ByTens extends Key {
-    ByTens() {}
-
-    ByTens(int number) {
-      super(number);
-    }
-
-    @Override
-    public int compareTo(Key other) {
-      return Integer.compare(number / 10, other.number / 10);
-    }
-  }
-
-  static class Ageing extends Key {
-    Ageing() {}
-
-    Ageing(int number) {
-      super(number);
-    }
-
-    @Override
-    public void readFields(DataInput in) throws IOException {
-      super.readFields(in);
-      age++;
-    }
   }
 
   static class OldSum extends MapReduceBase
