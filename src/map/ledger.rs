@@ -63,6 +63,11 @@ impl Ledger {
         self.closed_runs > 0
     }
 
+    /// About how many more bytes the open run will take.
+    pub fn room(&self) -> u64 {
+        self.stock.soft_limit.saturating_sub(self.used())
+    }
+
     /// The spills that stock would have made if the task ended here.
     pub fn runs(&self) -> u64 {
         self.closed_runs + u64::from(self.records > 0)

@@ -186,6 +186,7 @@ impl Schedule {
         let rewrite = self.shelf.start_storing(Need {
             urgent: forced || self.intake.is_stuck(),
             stock_has_spilled: self.ledger.has_spilled(),
+            stock_spills_soon: self.ledger.room() < self.intake.capacity as u64 / 2,
             may_merge: self.order_is_known || may_call,
             parking_room: outlook.parking_room,
             merge_width: outlook.merge_width,

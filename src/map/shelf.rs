@@ -36,6 +36,8 @@ pub struct Need {
     /// Whether the mapper is held up, or memory has to be given back.
     pub urgent: bool,
     pub stock_has_spilled: bool,
+    /// Whether stock's run ends before the active buffer is half full.
+    pub stock_spills_soon: bool,
     /// Whether several pieces may be merged now, which can take the job's comparator.
     pub may_merge: bool,
     pub parking_room: u64,
@@ -123,6 +125,11 @@ impl Shelf {
         let target = if self.rules.follows_stock() || !need.stock_has_spilled {
             // Stock holds these records in memory, so only as a last resort do they go to disk.
             if !fits && !(need.urgent && self.is_at_rest()) {
+                return None;
+            }
+            // Fresh heap costs more than the page cache, whose pages the output uses again.
+            let disk_is_next = !self.rules.follows_stock() && !self.wants_large_spills;
+            if disk_is_next && need.stock_spills_soon && !need.urgent {
                 return None;
             }
             Target::Parking
