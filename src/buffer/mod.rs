@@ -192,13 +192,11 @@ impl Buffer {
     fn sort_by(&mut self, keys: impl SortKeys) {
         let (plain_from, used, partitions) = (self.plain_from, self.arena.used, self.partitions());
         let (records, entries, spare) = self.arena.split();
-        let mut sorter = Sorter::new(records, keys);
         let items = || item::walk(records, plain_from, used);
-        let depth = sorter.shared_depth(items().map(|item| item.key), 0);
-        scatter(items(), &partitions, entries, |key| sorter.prefix(key, depth));
-        let sorted = partitions
-            .into_iter()
-            .map(|range| sorter.sort(&mut entries[widen(range)], spare, depth));
+        let mut sorter = Sorter::new(records, keys, items().map(|item| item.key));
+        scatter(items(), &partitions, entries, |key| sorter.first_prefix(key));
+        let sorted =
+            partitions.into_iter().map(|range| sorter.sort(&mut entries[widen(range)], spare));
         self.distinct_keys = sorted.sum();
     }
 

@@ -30,19 +30,23 @@ pub struct Pair {
 }
 
 impl Evidence {
-    /// Keeps up to `most` of the neighbours that the comparator gave `verdict`, from all over
-    /// `keys`. `signs` compares each key with the next.
-    pub fn keep(&mut self, keys: &Keys, signs: &[i32], verdict: Ordering, most: usize) {
-        let found: Vec<usize> = (0..signs.len())
-            .filter(|&at| signs[at].cmp(&0) == verdict && keys.get(at) != keys.get(at + 1))
-            .collect();
+    /// Keeps up to `most` of the neighbours that are `wanted`, from all over `keys`. `signs`
+    /// compares each key with the next.
+    pub fn keep(
+        &mut self,
+        keys: &Keys,
+        signs: &[i32],
+        most: usize,
+        wanted: impl Fn(usize) -> bool,
+    ) {
+        let found: Vec<usize> =
+            (0..signs.len()).filter(|&at| wanted(at) && keys.get(at) != keys.get(at + 1)).collect();
         for &at in found.iter().step_by(found.len().div_ceil(most).max(1)) {
-            self.add(keys.get(at), keys.get(at + 1), verdict);
+            self.add(keys.get(at), keys.get(at + 1), signs[at].cmp(&0));
         }
     }
 
-    /// Notes how `left` compares with `right`.
-    pub fn add(&mut self, left: &[u8], right: &[u8], verdict: Ordering) {
+    fn add(&mut self, left: &[u8], right: &[u8], verdict: Ordering) {
         if self.bytes > MOST_BYTES {
             return;
         }

@@ -1,6 +1,6 @@
 //! Turns the comparator's verdicts into guesses, within a fixed amount of work.
 
-use std::cmp::{Ordering, Reverse};
+use std::cmp::Reverse;
 
 use super::evidence::{Evidence, Judge};
 use super::layout::{Search, is_exact};
@@ -9,7 +9,7 @@ use crate::base::Result;
 use crate::host::{Comparator, THREW};
 use crate::order::sort_key::common_prefix;
 use crate::order::{Field, Order};
-use crate::record::{Keys, Padded};
+use crate::record::Keys;
 
 /// The first evidence is a chain of pairs: any, the closest, and those of each length.
 const PAIRS_OF_EACH_KIND: usize = 24;
@@ -62,9 +62,7 @@ impl Learner {
         if signs.contains(&THREW) {
             return Ok(None);
         }
-        for verdict in [Ordering::Less, Ordering::Equal, Ordering::Greater] {
-            self.evidence.keep(&chain, &signs, verdict, chain.count());
-        }
+        self.evidence.keep(&chain, &signs, chain.count(), |_| true);
         let mut guess = self.hinted().or_else(|| self.fit());
         for _ in 0..REHEARSALS {
             let Some(order) = &guess else { break };
@@ -84,9 +82,12 @@ impl Learner {
         if signs.contains(&THREW) {
             return None;
         }
-        self.evidence.keep(keys, signs, Ordering::Greater, FAILED_PAIRS);
-        self.evidence.keep(keys, signs, Ordering::Less, PASSED_PAIRS);
-        self.evidence.keep(keys, signs, Ordering::Equal, PASSED_PAIRS);
+        let guessed: Vec<_> =
+            (0..keys.count()).map(|at| refuted.normalized(keys.get(at))).collect();
+        let is_right = |at: usize| guessed[at].cmp(&guessed[at + 1]) == signs[at].cmp(&0);
+        self.evidence.keep(keys, signs, FAILED_PAIRS, |at| signs[at] != 0 && !is_right(at));
+        self.evidence.keep(keys, signs, PASSED_PAIRS, |at| signs[at] != 0 && is_right(at));
+        self.evidence.keep(keys, signs, PASSED_PAIRS, |at| signs[at] == 0);
         self.fit().filter(|guess| guess != refuted)
     }
 
@@ -146,21 +147,11 @@ fn chain(distinct: &[&[u8]]) -> Keys {
     chosen.extend(pairs.iter().step_by(pairs.len().div_ceil(PAIRS_OF_EACH_KIND)));
     chosen.sort_unstable_by_key(scattered);
     chosen.dedup();
-    to_keys(chosen.iter().flat_map(|&at| [distinct[at], distinct[at + 1]]))
+    chosen.iter().flat_map(|&at| [distinct[at], distinct[at + 1]]).collect()
 }
 
 fn sorted(keys: &[&[u8]], order: &Order) -> Keys {
     let mut keys = keys.to_vec();
-    keys.sort_by_cached_key(|key| {
-        let mut normalized = Vec::new();
-        order.normalize(Padded::new(key, key.len()), &mut normalized);
-        normalized
-    });
-    to_keys(keys.into_iter())
-}
-
-fn to_keys<'a>(keys: impl Iterator<Item = &'a [u8]>) -> Keys {
-    let mut out = Keys::default();
-    keys.for_each(|key| out.push(Padded::new(key, key.len())));
-    out
+    keys.sort_by_cached_key(|key| order.normalized(key));
+    keys.into_iter().collect()
 }

@@ -14,7 +14,7 @@ use super::task::{JavaObject, long};
 use super::{entry, logger, read_spec};
 use crate::base::Result;
 use crate::host::Supervisor;
-use crate::map::{Collector, MapHost, MapSpec, MapTask, Route};
+use crate::map::{Collector, MapHost, MapSpec, MapTask};
 
 impl MapTask for JavaObject {
     fn count_spilled(&self, records: u64) -> Result<()> {
@@ -129,11 +129,7 @@ unsafe extern "system" fn Java_io_spillway_map_MapSession_route<'local>(
 ) -> JString<'local> {
     entry(env, |env| {
         // SAFETY: see `collector`.
-        Ok(env.new_string(match unsafe { collector(handle) }.route() {
-            Route::Known => "built-in",
-            Route::Guessed => "guessed",
-            Route::Comparator => "Java",
-        })?)
+        Ok(env.new_string(unsafe { collector(handle) }.route().name())?)
     })
 }
 

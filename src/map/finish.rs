@@ -3,7 +3,6 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::Collector;
-use super::ordering::Route;
 use super::piece::Piece;
 use super::shelf::Target;
 use crate::base::{MIB, Result};
@@ -11,6 +10,7 @@ use crate::buffer::Buffer;
 use crate::codec::Codec;
 use crate::combine::Pass;
 use crate::ifile::Output;
+use crate::merge::Route;
 use crate::merge::passes::{self, Input};
 
 /// However tight the budget, a merge may use this much.
@@ -126,11 +126,7 @@ impl Collector {
 
     fn log_summary(&self, bytes: u64, records: u64) {
         let (times, peak) = (&self.times, self.rewriter.budget.peak());
-        let order = match self.route() {
-            Route::Known => "native",
-            Route::Guessed => "guessed and checked",
-            Route::Comparator => "from the job's comparator",
-        };
+        let order = self.route();
         log::info!(
             "Spillway summary: {} records in, {records} records and {bytes} bytes out, {} spills, \
              order {order}, peak native memory {} MB, peak heap {} MB, sort {} ms, spill {} ms, \

@@ -23,7 +23,6 @@ use std::sync::Arc;
 
 pub use collector::Collector;
 pub use ledger::{Ledger, Placement};
-pub use ordering::Route;
 pub use schedule::{Step, Thread};
 pub use spec::{Combining, MapSpec, Memory, Stock};
 

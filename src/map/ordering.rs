@@ -8,17 +8,9 @@ use crate::base::{Error, Result, lock};
 use crate::buffer::Buffer;
 use crate::guess::{self, Checked, Guesser};
 use crate::host::Comparator;
-use crate::merge;
+use crate::merge::{self, Route};
 use crate::order::{Order, OrderSpec};
 use crate::record::{BoxedRun, WINDOW};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Route {
-    Known,
-    Guessed,
-    /// The job's comparator did at least some of the sorting.
-    Comparator,
-}
 
 pub enum Ordering {
     Known(Arc<Order>),
@@ -58,6 +50,7 @@ impl Ordering {
     pub fn route(&self) -> Route {
         match self {
             Self::Known(_) => Route::Known,
+            Self::Unknown(unknown) if unknown.sorted_in_host.load(Relaxed) => Route::Comparator,
             Self::Unknown(unknown) if unknown.guesser.guess().is_some() => Route::Guessed,
             Self::Unknown(_) => Route::Comparator,
         }

@@ -13,6 +13,13 @@ const WORD: usize = size_of::<u128>();
 const ZERO: u8 = 0x80;
 
 impl Order {
+    /// For single keys, where speed does not matter.
+    pub fn normalized(&self, key: &[u8]) -> Vec<u8> {
+        let mut out = Vec::new();
+        self.normalize(Padded::new(key, key.len()), &mut out);
+        out
+    }
+
     /// Replaces the contents of `out` with the normalized key.
     #[inline]
     pub fn normalize(&self, key: Padded, out: &mut Vec<u8>) {

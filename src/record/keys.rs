@@ -63,3 +63,13 @@ impl Keys {
         self.ends.push(self.bytes.len() as i32);
     }
 }
+
+impl<K: AsRef<[u8]>> FromIterator<K> for Keys {
+    fn from_iter<I: IntoIterator<Item = K>>(all: I) -> Self {
+        let mut keys = Self::default();
+        for key in all {
+            keys.push(Padded::new(key.as_ref(), key.as_ref().len()));
+        }
+        keys
+    }
+}

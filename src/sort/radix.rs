@@ -5,6 +5,9 @@ use super::Entry;
 /// Up to this many entries, insertion is cheaper than counting.
 const INSERTION: usize = 8;
 
+/// For fewer entries than this, clearing the largest table of buckets would be most of the work.
+const FEW: usize = 128;
+
 /// More buckets than this no longer fit the first-level cache while they are filled.
 const MAX_BITS: u32 = 11;
 
@@ -12,7 +15,7 @@ const MAX_BITS: u32 = 11;
 pub fn sort(entries: &mut [Entry], scratch: &mut [Entry]) {
     match entries.len() {
         len if len <= INSERTION => insertion_sort(entries),
-        len if len < 128 => distribute::<256>(entries, &mut scratch[..len]),
+        len if len < FEW => distribute::<{ 2 * FEW }>(entries, &mut scratch[..len]),
         len => distribute::<{ 1 << MAX_BITS }>(entries, &mut scratch[..len]),
     }
 }

@@ -62,11 +62,15 @@ fn the_radix_sort_is_a_stable_sort_by_prefix() {
 /// Makes a key of a number.
 type Spelling = fn(u64) -> Vec<u8>;
 
-const SPELLINGS: [(&str, Spelling); 5] = [
+const SPELLINGS: [(&str, Spelling); 6] = [
     ("its bytes", |number| number.to_be_bytes().to_vec()),
     ("its digits", |number| number.to_string().into_bytes()),
     ("so many zeros", |number| vec![0; (number % 24) as usize]),
     ("after a shared start", |number| format!("http://www.example.org/{number}").into_bytes()),
+    ("some without that start", |number| {
+        let start = ["a", "http:/", "https://"].get((number % 101).wrapping_sub(1) as usize);
+        format!("{}{}", start.unwrap_or(&"http://"), number % 1000).into_bytes()
+    }),
     // One key leaves the others at each prefix, so that ties outlast the refills.
     ("a comb", |number| {
         [&vec![b'a'; 7 * (number % 22) as usize][..], &[(number % 3) as u8]].concat()
@@ -96,11 +100,7 @@ fn the_sorter_is_a_stable_sort_by_each_kind_of_sort_key() {
             let (arena, entries) = records(numbers.iter().map(|&number| spell(number)));
             for order in orders().map(Arc::new) {
                 let mut expected = entries.clone();
-                expected.sort_by_cached_key(|entry| {
-                    let mut normalized = Vec::new();
-                    order.normalize(entry.key(&arena), &mut normalized);
-                    normalized
-                });
+                expected.sort_by_cached_key(|entry| order.normalized(entry.key(&arena).get()));
                 let sorted = match order.sort_keys() {
                     Kind::Number(keys) => sorted(&entries, &arena, keys),
                     Kind::Verbatim(keys) => sorted(&entries, &arena, keys),
@@ -126,11 +126,10 @@ fn records(keys: impl Iterator<Item = Vec<u8>>) -> (Vec<u8>, Vec<Entry>) {
 
 fn sorted(entries: &[Entry], arena: &[u8], keys: impl SortKeys) -> Vec<Entry> {
     let (mut entries, mut spare) = (entries.to_vec(), entries.to_vec());
-    let mut sorter = Sorter::new(arena, keys);
-    let depth = sorter.shared_depth(entries.iter().map(|entry| entry.key(arena)), 0);
+    let mut sorter = Sorter::new(arena, keys, entries.iter().map(|entry| entry.key(arena)));
     for entry in &mut entries {
-        entry.prefix = sorter.prefix(entry.key(arena), depth);
+        entry.prefix = sorter.first_prefix(entry.key(arena));
     }
-    sorter.sort(&mut entries, &mut spare, depth);
+    sorter.sort(&mut entries, &mut spare);
     entries
 }
