@@ -1,7 +1,7 @@
 //! The terms that are worth trying on a layout.
 
 use super::evidence::Trial;
-use super::layout::LONGEST_GAP;
+use super::search::LONGEST_GAP;
 use super::variants::variants;
 use crate::order::{Columns, Field, Reading, Term, Value};
 use crate::record::Padded;

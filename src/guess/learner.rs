@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 
 use super::evidence::{Evidence, Judge};
-use super::layout::{Search, is_exact};
+use super::layout::is_exact;
+use super::search::Search;
 use super::terms;
 use crate::base::Result;
 use crate::host::{Comparator, THREW};

@@ -8,6 +8,7 @@ mod check;
 mod evidence;
 mod layout;
 mod learner;
+mod search;
 mod tags;
 mod terms;
 #[cfg(test)]

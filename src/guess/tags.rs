@@ -3,7 +3,7 @@
 //! The commonest tag is given each body in turn. Every other tag then gets the body after which its
 //! keys go on most like those of the commonest.
 
-use super::layout::STRINGS;
+use super::search::STRINGS;
 use crate::order::{Case, Field};
 use crate::record::Padded;
 

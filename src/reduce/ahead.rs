@@ -31,7 +31,12 @@ struct State {
 }
 
 impl Ahead {
-    pub fn new(merger: Merger, batches: usize, helpable: bool, supervisor: Arc<Supervisor>) -> Self {
+    pub fn new(
+        merger: Merger,
+        batches: usize,
+        helpable: bool,
+        supervisor: Arc<Supervisor>,
+    ) -> Self {
         let state = supervisor.cancel.watch(State {
             merger: Some(merger),
             helpable,

@@ -248,7 +248,13 @@ impl Shuffle {
             Ok((cursor, on_disk))
         });
         let merger = Merger::new(runs.collect::<Result<_>>()?, batch)?;
-        let merged = Merged::new(merger, size, self.lead / batch.max(BATCH), &self.ordering, self.supervisor.clone())?;
+        let merged = Merged::new(
+            merger,
+            size,
+            self.lead / batch.max(BATCH),
+            &self.ordering,
+            self.supervisor.clone(),
+        )?;
         if helped && size > batch as u64 {
             self.state.update(|state| state.ahead = Some(merged.ahead.clone()));
         }
