@@ -3,9 +3,12 @@
 use std::sync::Arc;
 
 use super::Picker;
-use crate::base::Result;
+use crate::base::{MIB, Result};
 use crate::host::{Comparator, KeyMerge};
 use crate::record::{Cursor, Keys};
+
+/// What the keys of all runs together take of the host's heap, unless single keys are longer.
+const HOST_BYTES: usize = 2 * MIB;
 
 pub struct HostMerge {
     merge: Box<dyn KeyMerge>,
@@ -62,6 +65,13 @@ impl Picker for HostPicker {
     #[inline]
     fn next(&mut self, cursors: &[Cursor], _last: usize) -> Result<Option<usize>> {
         let Some(merge) = &mut self.merge else { return Ok(None) };
-        merge.pick(|run, keys| cursors[run].keys_ahead().for_each(|key| keys.push(key)))
+        merge.pick(|run, keys| {
+            for key in cursors[run].keys_ahead() {
+                keys.push(key);
+                if keys.bytes.len() + size_of_val(&keys.ends[..]) >= HOST_BYTES / cursors.len() {
+                    break;
+                }
+            }
+        })
     }
 }

@@ -15,6 +15,9 @@ use crate::record::{Cursor, Keys, Padded, Run};
 /// The size of a short record, by which to tell from bytes whether a guess is worth making.
 const SHORT_RECORD: u64 = 8;
 
+/// How many keys the sample for a first guess is drawn from.
+const CANDIDATES: usize = 16 * guess::SAMPLE;
+
 /// Where the order of a task's merges comes from.
 #[derive(Clone)]
 pub enum Ordering {
@@ -39,6 +42,10 @@ impl Ordering {
         Ok(Self::Unknown(Arc::new(Judge { comparator, guesser, started })))
     }
 
+    pub fn is_known(&self) -> bool {
+        matches!(self, Self::Known(_))
+    }
+
     /// Gives the merger the best order so far, and returns whether that is a native one.
     fn apply(&self, merger: &mut Merger) -> Result<bool> {
         match self {
@@ -59,7 +66,8 @@ impl Judge {
     /// Makes the first guess from the keys that the runs have in memory.
     fn start(&self, cursors: &[Cursor]) -> Result<()> {
         let cursors = cursors.iter().step_by(cursors.len().div_ceil(guess::SAMPLE));
-        let keys: Vec<Padded> = cursors.flat_map(Cursor::keys_ahead).collect();
+        let each = CANDIDATES / cursors.len();
+        let keys: Vec<Padded> = cursors.flat_map(|cursor| cursor.keys_ahead().take(each)).collect();
         // A stride of the golden ratio makes neighbours of keys from all over.
         let stride = (keys.len() as f64 * 0.618) as usize | 1;
         let mut sample = Keys::default();

@@ -9,6 +9,7 @@
 //! the job's code, and the task gets by without it.
 
 mod ahead;
+mod budget;
 mod fetches;
 mod input;
 mod merged;
@@ -21,6 +22,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use ahead::Ahead;
+use budget::Budget;
 use fetches::Fetches;
 pub use fetches::{Header, Verdict};
 use input::Input;
@@ -40,23 +42,7 @@ use crate::merge::passes::{self, Input as _};
 use crate::record::END_OF_SEGMENT;
 use crate::spill::{Home, SpillStore};
 
-/// Large enough to hide a JNI call, small enough to stay in the second-level cache.
-const BATCH: usize = 128 * KIB;
-
-/// Under a guess each batch costs two comparisons for every run, so batches grow with the runs.
-const BATCH_PER_RUN: usize = KIB;
-const LARGEST_BATCH: usize = 512 * KIB;
-
-/// The bytes that a merge may get ahead of its reader: this share of the budget, within bounds. The
-/// longest lead outlasts the turn that a compiler's thread may take on the merge thread's core.
-const LEAD_SHARE: usize = 8;
-const LEAST_LEAD: usize = 2 * LARGEST_BATCH;
-const LONGEST_LEAD: usize = 4 * MIB;
-
 const SPILL_BLOCK: usize = 64 * KIB;
-
-/// Stored segments leave half of the budget to early merges, but no more than this.
-const MOST_FOR_EARLY_MERGES: usize = 32 * MIB;
 
 /// Segments leave memory when the container has less than this to spare.
 const MARGIN: u64 = 16 * MIB as u64;
@@ -71,10 +57,7 @@ pub struct Shuffle {
     crew: Arc<Crew>,
     supervisor: Arc<Supervisor>,
     ordering: Ordering,
-    lead: usize,
-    /// The budget, less the lead; and the part of that for early merges.
-    memory: usize,
-    early_memory: usize,
+    budget: Budget,
     gauge: Option<Mutex<Gauge>>,
     state: Arc<Watched<State>>,
     output: Mutex<Option<Merged>>,
@@ -103,10 +86,8 @@ impl Shuffle {
         files: Arc<dyn Files>,
         comparator: Option<Arc<dyn Comparator>>,
     ) -> Result<Self> {
-        let lead = (spec.budget / LEAD_SHARE).clamp(LEAST_LEAD, LONGEST_LEAD);
-        let memory = spec.budget.saturating_sub(lead);
-        let early_memory = (memory / 2).min(MOST_FOR_EARLY_MERGES);
-        let store = Store::new(files.clone(), spec.cipher_key.clone(), memory - early_memory);
+        let budget = Budget::new(spec.budget);
+        let store = Store::new(files.clone(), spec.cipher_key.clone(), budget.for_segments());
         let store = Arc::new(store);
         let state = supervisor.cancel.watch(State::default());
         // The merge thread sweeps at each turn, and helps with no pipe, so nothing needs waking.
@@ -119,9 +100,7 @@ impl Shuffle {
             crew,
             supervisor,
             ordering: Ordering::new(spec.order, comparator)?,
-            lead,
-            memory,
-            early_memory,
+            budget,
             gauge: spec.container.map(|container| Mutex::new(Gauge::new(container))),
             state,
             output: Mutex::default(),
@@ -148,9 +127,9 @@ impl Shuffle {
     /// Only once a whole early merge would have to be made in the end, so that none is wasted. One
     /// that needs the job's comparator is left to the task's thread.
     fn early_merge_is_due(&self, state: &State) -> bool {
-        let surplus = state.reader_bytes.saturating_sub(self.memory);
-        (surplus >= self.early_memory || state.inputs.len() >= 2 * MAX_RUNS)
-            && matches!(self.ordering, Ordering::Known(_))
+        let surplus = state.reader_bytes.saturating_sub(self.budget.memory);
+        (surplus >= self.budget.early_merge || state.inputs.len() >= 2 * MAX_RUNS)
+            && self.ordering.is_known()
             && !state.copied
     }
 
@@ -167,7 +146,8 @@ impl Shuffle {
                 return self.relieve_container();
             }
             let due = self.early_merge_is_due(&state);
-            let group = due.then(|| passes::next_group(&state.inputs, self.early_memory)).flatten();
+            let group =
+                due.then(|| passes::next_group(&state.inputs, self.budget.early_merge)).flatten();
             let Some(group) = group else {
                 self.state.wait(state, TICK);
                 return Ok(());
@@ -209,10 +189,13 @@ impl Shuffle {
             inputs.sort_by_key(Input::rank);
             // Writing a stored segment as it is costs less than merging it early.
             self.store.seal();
-            self.store.shrink_to(self.memory.saturating_sub(reader_bytes(&inputs)))?;
-            passes::narrow(&mut inputs, self.memory, |group| self.merge_to_spill(group, true))?;
+            self.store.shrink_to(self.budget.memory.saturating_sub(reader_bytes(&inputs)))?;
+            passes::narrow(&mut inputs, self.budget.memory, |group| {
+                self.merge_to_spill(group, true)
+            })?;
             let batch = self.batch_bytes(&inputs);
-            let spare = self.memory.saturating_sub(self.store.memory() + reader_bytes(&inputs));
+            let spare =
+                self.budget.memory.saturating_sub(self.store.memory() + reader_bytes(&inputs));
             *lock(&self.output) = Some(self.merge(inputs, spare, true)?);
             Ok(batch)
         };
@@ -229,11 +212,7 @@ impl Shuffle {
     }
 
     fn batch_bytes(&self, inputs: &[Input]) -> usize {
-        let wanted = match self.ordering {
-            Ordering::Known(_) => BATCH,
-            Ordering::Unknown(_) => (inputs.len() * BATCH_PER_RUN).clamp(BATCH, LARGEST_BATCH),
-        };
-        size(inputs).min(wanted as u64) as usize
+        budget::batch_bytes(inputs.len(), size(inputs), self.ordering.is_known())
     }
 
     /// With `helped`, the merge thread works ahead of the caller.
@@ -251,7 +230,7 @@ impl Shuffle {
         let merged = Merged::new(
             merger,
             size,
-            self.lead / batch.max(BATCH),
+            self.budget.batches(batch),
             &self.ordering,
             self.supervisor.clone(),
         )?;

@@ -103,7 +103,8 @@ final class Fetch<K, V> extends MapOutput<K, V> {
       IOUtils.copyBytes(checked, new IOUtils.NullOutputStream(), PADDING, false);
       return end(-1);
     }
-    if (merger.isLocal() && length > PIECE && !plan.storage.encrypted && !plan.verify) {
+    boolean isFile = merger.isLocal() && in instanceof FSDataInputStream;
+    if (isFile && length > PIECE && !plan.storage.encrypted && !plan.verify) {
       FSDataInputStream file = (FSDataInputStream) in;
       long offset = file.getPos();
       file.seek(offset + length - CHECKSUM);

@@ -14,7 +14,6 @@ import org.apache.hadoop.mapred.IFile;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.RawKeyValueIterator;
 import org.apache.hadoop.mapreduce.MRJobConfig;
-import org.apache.hadoop.util.Progress;
 
 /**
  * {@code spillway.verify}: checks that the reducer is given exactly the records that Hadoop's own
@@ -56,8 +55,7 @@ final class InputVerifier {
     return new Checking(records);
   }
 
-  private final class Checking implements RawKeyValueIterator {
-    private final RawKeyValueIterator records;
+  private final class Checking extends ForwardingRecords {
     private final RecordHash keyHash = new RecordHash();
     private final RecordHash valueHash = new RecordHash();
     private final DataOutputBuffer[] keys = {new DataOutputBuffer(), new DataOutputBuffer()};
@@ -66,7 +64,7 @@ final class InputVerifier {
     private long hashes;
 
     Checking(RawKeyValueIterator records) {
-      this.records = records;
+      super(records);
     }
 
     @Override
@@ -118,26 +116,6 @@ final class InputVerifier {
 
     private IOException failure(String what) {
       return new IOException("spillway.verify failed for the reducer's input: " + what);
-    }
-
-    @Override
-    public DataInputBuffer getKey() throws IOException {
-      return records.getKey();
-    }
-
-    @Override
-    public DataInputBuffer getValue() throws IOException {
-      return records.getValue();
-    }
-
-    @Override
-    public Progress getProgress() {
-      return records.getProgress();
-    }
-
-    @Override
-    public void close() throws IOException {
-      records.close();
     }
   }
 }

@@ -153,7 +153,7 @@ final class MergedRecords implements RawKeyValueIterator {
         // The old array goes first, so that the heap need not hold both.
         buffer.reset(batch, 0);
         copy = null;
-        long spare = PADDING + Math.min(length, 1 << 20);
+        long spare = PADDING + Math.min(length, 1L << 20);
         copy = new byte[(int) Math.max(length, Math.min(length + spare, Integer.MAX_VALUE - 8))];
       }
       for (int filled = 0; filled < length; ) {

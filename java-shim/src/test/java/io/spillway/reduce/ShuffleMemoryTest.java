@@ -6,6 +6,7 @@ import io.spillway.testing.ChildJvm;
 import io.spillway.testing.Confs;
 import io.spillway.testing.Records;
 import io.spillway.testing.Samples;
+import io.spillway.testing.ScriptedComparator;
 import io.spillway.testing.ThisProcess;
 import io.spillway.testing.XorCodec;
 import java.io.File;
@@ -15,6 +16,7 @@ import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntFunction;
@@ -152,6 +154,28 @@ class ShuffleMemoryTest {
   @Test
   void aCodecThatRunsInJavaGetsItsDecompressorsBack() throws Exception {
     assertManySegmentsFit(10_000, XorCodec.class);
+  }
+
+  @Test
+  void aWideMergeByTheJobsComparatorHoldsFewKeysInTheHeap() throws Exception {
+    new ChildJvm()
+        .options("-Xmx40m")
+        .run(
+            () -> {
+              JobConf conf = Samples.blobJob(1);
+              conf.setLong(MRJobConfig.REDUCE_MEMORY_TOTAL_BYTES, 200 << 20);
+              ScriptedComparator.<LongWritable>install(
+                  conf, Comparator.comparing(key -> Long.reverse(key.get())));
+              try (MapOutputs maps = new MapOutputs(conf).addSorted(ascending(2500, 0));
+                  ReduceRun run = ReduceRun.spillway(maps)) {
+                byte[] segment = Files.readAllBytes(maps.files.get(0).toPath());
+                for (int map = 0; map < 2000; map++) {
+                  FetchFaultsTest.fetch(run, map, segment, segment.length - 4).commit();
+                }
+                assertThat(run.finalMerge().next()).isTrue();
+                assertThat(run.summary()).contains(" 0 early merges", "the job's comparator");
+              }
+            });
   }
 
   @Test

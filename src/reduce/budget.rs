@@ -1,0 +1,53 @@
+//! How a reduce task divides its native memory.
+
+use crate::base::{KIB, MIB};
+
+/// Large enough to hide a JNI call, small enough to stay in the second-level cache.
+const BATCH: usize = 128 * KIB;
+
+/// Under a guess each batch costs two comparisons for every run, so batches grow with the runs.
+const BATCH_PER_RUN: usize = KIB;
+const LARGEST_BATCH: usize = 512 * KIB;
+
+/// The lead is this share of the budget, within bounds. The longest outlasts the turn that a
+/// compiler's thread may take on the merge thread's core.
+const LEAD_SHARE: usize = 8;
+const LEAST_LEAD: usize = 2 * LARGEST_BATCH;
+const LONGEST_LEAD: usize = 4 * MIB;
+
+/// Stored segments leave half of the memory to early merges, but no more than this.
+const MOST_FOR_EARLY_MERGES: usize = 32 * MIB;
+
+/// In bytes.
+#[derive(Clone, Copy)]
+pub struct Budget {
+    /// How far a merge may get ahead of its reader.
+    lead: usize,
+    /// The rest, which holds stored segments and a merge's readers.
+    pub memory: usize,
+    /// The part of that for readers while segments are still being fetched.
+    pub early_merge: usize,
+}
+
+impl Budget {
+    pub fn new(total: usize) -> Self {
+        let lead = (total / LEAD_SHARE).clamp(LEAST_LEAD, LONGEST_LEAD);
+        let memory = total.saturating_sub(lead);
+        Self { lead, memory, early_merge: (memory / 2).min(MOST_FOR_EARLY_MERGES) }
+    }
+
+    pub fn for_segments(self) -> usize {
+        self.memory - self.early_merge
+    }
+
+    /// How many batches of this length make the lead.
+    pub fn batches(self, batch_bytes: usize) -> usize {
+        self.lead / batch_bytes.max(BATCH)
+    }
+}
+
+/// For a merge of so many runs with `size` bytes in all.
+pub fn batch_bytes(runs: usize, size: u64, order_is_known: bool) -> usize {
+    let wanted = if order_is_known { BATCH } else { runs * BATCH_PER_RUN };
+    size.min(wanted.clamp(BATCH, LARGEST_BATCH) as u64) as usize
+}
