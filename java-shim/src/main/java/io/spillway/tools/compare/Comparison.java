@@ -3,12 +3,17 @@ package io.spillway.tools.compare;
 import io.spillway.tools.diff.InputDiff;
 import io.spillway.tools.diff.OutputDiff;
 import io.spillway.tools.diff.Verdict;
+import java.util.Comparator;
 
 /**
  * One run held against stock's first. The files decide where they can. Reducers' inputs may differ
  * in a sound job, as when its mappers add up what fits in memory, so they decide only otherwise.
  */
 final class Comparison {
+  private static final Comparator<Comparison> BY_DISTANCE =
+      Comparator.<Comparison, Verdict>comparing(run -> run.verdict)
+          .thenComparing(run -> run.received == null ? Verdict.IDENTICAL : run.received.verdict);
+
   final Verdict verdict;
 
   /** Null if the files were not looked at. */
@@ -47,11 +52,6 @@ final class Comparison {
 
   /** The earlier may be null. */
   static Comparison worse(Comparison earlier, Comparison later) {
-    return earlier == null || later.rank() > earlier.rank() ? later : earlier;
-  }
-
-  private int rank() {
-    int inputs = received == null ? 0 : received.verdict.ordinal();
-    return verdict.ordinal() * Verdict.values().length + inputs;
+    return earlier == null || BY_DISTANCE.compare(later, earlier) > 0 ? later : earlier;
   }
 }
