@@ -98,6 +98,14 @@ impl Search<'_> {
                     longer.truncate(self.breadth);
                 }
             }
+            // No gap runs on through a field of the framework's that varies in length.
+            let varies = |field| {
+                expected_lengths(field, layout.open_keys(gap))
+                    .is_some_and(|(shortest, longest)| shortest < longest)
+            };
+            if self.expected.iter().any(varies) {
+                break;
+            }
             if gap < shortest && layout.varies_at(gap) {
                 let byte = [Field::Fixed { len: 1 }, Field::Byte];
                 let explained = self.explain(&byte, &layout.rests, gap, &mut layout.undecided);
@@ -113,9 +121,7 @@ impl Search<'_> {
         let keys = || layout.open_keys(gap);
         let mut found = Vec::new();
         for field in self.expected {
-            // A key's last byte may follow fewer fields than other keys have.
-            let is_known = keys().all(|key| field.len(key) > 0 || key.len() == 1);
-            if is_known && lengths(field, keys()).is_some_and(|(_, longest)| longest > 1) {
+            if expected_lengths(field, keys()).is_some() {
                 found.push((field.clone(), worth::EXPECTED));
             }
         }
@@ -203,6 +209,16 @@ fn lengths<'a>(
         let len = field.len(key);
         (len <= key.len()).then_some((shortest.min(len), longest.max(len)))
     })
+}
+
+/// The same, if every key has one of the field's tags and some key has more than a tag.
+fn expected_lengths<'a>(
+    field: &Field,
+    keys: impl Iterator<Item = Padded<'a>> + Clone,
+) -> Option<(usize, usize)> {
+    // A key's last byte may follow fewer fields than other keys have.
+    let is_known = keys.clone().all(|key| field.len(key) > 0 || key.len() == 1);
+    lengths(field, keys).filter(|&(_, longest)| is_known && longest > 1)
 }
 
 /// `None` if the string does not fit every key, or could as well be a small number.

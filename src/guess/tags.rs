@@ -55,8 +55,10 @@ pub fn choices<'a>(keys: impl Iterator<Item = Padded<'a>> + Clone, work: &mut us
         let likeliest = |at: usize| likeness.body(&landings[at]);
         // A null may stand for one field or for all that follow, and a field may be left out.
         let null = |_| Some(Field::EMPTY);
-        let all_null =
-            |at: usize| Some(if groups[at].is_even() { Field::Rest } else { Field::EMPTY });
+        let is_flag = groups.len() == 2;
+        let all_null = |at: usize| {
+            Some(if is_flag && groups[at].is_even() { Field::Rest } else { Field::EMPTY })
+        };
         let rules: [&dyn Fn(usize) -> Option<Field>; 4] = [&null, &likeliest, &all_null, &|_| None];
         for rule in rules {
             let body = |at| if at == commonest { model.body.clone() } else { rule(at) };
