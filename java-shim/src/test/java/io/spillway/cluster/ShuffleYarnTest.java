@@ -19,7 +19,6 @@ import org.apache.hadoop.mapreduce.JobCounter;
 import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.TaskAttemptID;
-import org.apache.hadoop.mapreduce.TaskCompletionEvent;
 import org.apache.hadoop.mapreduce.TaskCounter;
 import org.apache.hadoop.security.ssl.KeyStoreTestUtil;
 import org.junit.jupiter.api.Tag;
@@ -42,12 +41,11 @@ class ShuffleYarnTest {
     run.addMaps(manyWords(1), "one\n" + WordJob.WAIT);
     run.job.submit();
     TaskAttemptID waiting = run.waitingAttempt();
-    TaskCompletionEvent[] done;
-    while ((done = run.job.getTaskCompletionEvents(0, 1)).length == 0) {
+    while (run.job.getTaskCompletionEvents(0, 1).length == 0) {
       Thread.sleep(200);
     }
 
-    damageOutputOf(run, done[0].getTaskAttemptId());
+    damageOutputOf(run, run.job.getTaskCompletionEvents(0, 1)[0].getTaskAttemptId());
     run.job.killTask(waiting);
     run.assertRightCounts(naturalOrder());
 
