@@ -1,14 +1,13 @@
 package io.spillway.tools.probe;
 
 import io.spillway.NativeShuffle;
+import io.spillway.reduce.ForwardingRecords;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.io.DataInputBuffer;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.RawKeyValueIterator;
 import org.apache.hadoop.mapred.ShuffleConsumerPlugin;
-import org.apache.hadoop.util.Progress;
 import org.apache.hadoop.util.ReflectionUtils;
 
 /** The probe of a reduce task, which also records what the reducer receives: see {@link Probes}. */
@@ -67,13 +66,12 @@ public final class ShuffleProbe<K, V> implements ShuffleConsumerPlugin<K, V> {
         .save(new Path(job.get(Probes.RECEIPTS)), context.getReduceId(), job);
   }
 
-  private static final class Recorder implements RawKeyValueIterator {
-    private final RawKeyValueIterator records;
+  private static final class Recorder extends ForwardingRecords {
     private final InputDigest digest;
     private boolean ended;
 
     Recorder(RawKeyValueIterator records, InputDigest digest) {
-      this.records = records;
+      super(records);
       this.digest = digest;
     }
 
@@ -84,26 +82,6 @@ public final class ShuffleProbe<K, V> implements ShuffleConsumerPlugin<K, V> {
         digest.add(records.getKey(), records.getValue());
       }
       return !ended;
-    }
-
-    @Override
-    public DataInputBuffer getKey() throws IOException {
-      return records.getKey();
-    }
-
-    @Override
-    public DataInputBuffer getValue() throws IOException {
-      return records.getValue();
-    }
-
-    @Override
-    public Progress getProgress() {
-      return records.getProgress();
-    }
-
-    @Override
-    public void close() throws IOException {
-      records.close();
     }
   }
 }
