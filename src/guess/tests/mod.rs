@@ -4,14 +4,16 @@ mod formats;
 
 use std::cmp::Ordering;
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use formats::*;
 
+use super::Checked;
 use super::learner::Learner;
-use crate::base::Result;
+use crate::base::{Error, Result};
 use crate::host::{Comparator, KeyMerge, THREW};
 use crate::order::Order;
-use crate::record::Keys;
+use crate::record::{Keys, MIN_READ, Run};
 
 const SAMPLE: usize = 2048;
 const KEYS: usize = 10_000;
@@ -178,4 +180,33 @@ fn gives_up_on_a_comparator_that_throws() {
     let sample = Keys::from_iter(&random_keys(100, |_| 4));
     let comparator = Scripted(|_: &[u8], _: &[u8]| THREW);
     assert_eq!(Learner::default().first_guess(&sample, &comparator).unwrap(), None);
+}
+
+/// The records of one partition, read at once.
+struct Records(Vec<u8>);
+
+impl Run for Records {
+    fn next_partition(&mut self) -> Result<Option<u32>> {
+        Ok((!self.0.is_empty()).then_some(0))
+    }
+
+    fn read(&mut self, out: &mut [u8]) -> Result<usize> {
+        let bytes = std::mem::take(&mut self.0);
+        out[..bytes.len()].copy_from_slice(&bytes);
+        Ok(bytes.len())
+    }
+}
+
+#[test]
+fn a_merge_of_runs_that_order_ties_otherwise_fails_its_check() {
+    let check = |keys: [u8; 3]| {
+        let run = Records(keys.into_iter().flat_map(|key| [1, 0, key]).collect());
+        let all_tie = Arc::new(Scripted(|_: &[u8], _: &[u8]| 0));
+        let mut run = Checked::new(Box::new(run), all_tie).with_ties_by(Order::bytewise().into());
+        run.next_partition()?;
+        while run.read(&mut [0; MIN_READ])? > 0 {}
+        run.next_partition()
+    };
+    assert!(matches!(check([1, 1, 2]), Ok(None)));
+    assert!(matches!(check([1, 2, 1]), Err(Error::WrongGuess)));
 }
