@@ -18,6 +18,9 @@ const LONGEST_LEAD: usize = 4 * MIB;
 /// Stored segments leave half of the memory to early merges, but no more than this.
 const MOST_FOR_EARLY_MERGES: usize = 32 * MIB;
 
+/// A merge holds one block of each spill.
+pub const SPILL_BLOCK: usize = 64 * KIB;
+
 /// In bytes.
 #[derive(Clone, Copy)]
 pub struct Budget {

@@ -21,11 +21,17 @@ pub enum Input {
 }
 
 impl Input {
-    /// Without an early merge, equal keys come in the order of their maps.
-    pub fn rank(&self) -> Option<u32> {
+    pub fn map(&self) -> Option<u32> {
         match self {
             Self::Segment(segment) => Some(segment.map),
             Self::Spill(..) => None,
+        }
+    }
+
+    pub fn bytes_in_memory(&self) -> u64 {
+        match self {
+            Self::Segment(segment) => segment.bytes_in_memory(),
+            Self::Spill(..) => 0,
         }
     }
 

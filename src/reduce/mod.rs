@@ -9,6 +9,7 @@
 //! the job's code, and the task gets by without it.
 
 mod ahead;
+mod backlog;
 mod budget;
 mod fetches;
 mod input;
@@ -22,7 +23,8 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use ahead::Ahead;
-use budget::Budget;
+use backlog::Backlog;
+use budget::{Budget, SPILL_BLOCK};
 use fetches::Fetches;
 pub use fetches::{Header, Verdict};
 use input::Input;
@@ -33,16 +35,12 @@ pub use spec::ReduceSpec;
 use store::Store;
 
 use crate::base::process::{Footprint, Gauge};
-use crate::base::{Clock, Error, KIB, MIB, Result, Watched, lock};
+use crate::base::{Clock, Error, MIB, Result, Watched, lock};
 use crate::host::{Comparator, Files, Supervisor};
 use crate::io::Crew;
 use crate::io::sink::Writer;
-use crate::merge::MAX_RUNS;
 use crate::merge::passes::{self, Input as _};
-use crate::record::END_OF_SEGMENT;
 use crate::spill::{Home, SpillStore};
-
-const SPILL_BLOCK: usize = 64 * KIB;
 
 /// Segments leave memory when the container has less than this to spare.
 const MARGIN: u64 = 16 * MIB as u64;
@@ -65,12 +63,10 @@ pub struct Shuffle {
     waiting: Clock,
 }
 
-#[derive(Default)]
 struct State {
-    inputs: Vec<Input>,
-    /// What one merge of all the inputs would take.
-    reader_bytes: usize,
-    copied: bool,
+    backlog: Backlog,
+    /// Until the last merge starts, and unless a merge would need the job's comparator.
+    may_merge_early: bool,
     merging_early: bool,
     /// The merge that the task's thread is reading.
     ahead: Option<Ahead>,
@@ -89,7 +85,14 @@ impl Shuffle {
         let budget = Budget::new(spec.budget);
         let store = Store::new(files.clone(), spec.cipher_key.clone(), budget.for_segments());
         let store = Arc::new(store);
-        let state = supervisor.cancel.watch(State::default());
+        let state = supervisor.cancel.watch(State {
+            backlog: Backlog::new(budget, spec.maps),
+            may_merge_early: spec.order.known,
+            merging_early: false,
+            ahead: None,
+            early_merges: 0,
+            tally: Tally::default(),
+        });
         // The merge thread sweeps at each turn, and helps with no pipe, so nothing needs waking.
         let crew = Crew::new(Arc::new(Watched::new(())));
         let writer = Writer { supervisor: supervisor.clone(), crew: crew.clone(), partitions: 1 };
@@ -114,23 +117,12 @@ impl Shuffle {
         self.supervisor.cancel.report(|| {
             let segment = self.fetches.remove(fetch).ok_or(Error::Malformed("fetch"))?;
             let mut state = self.state.lock();
-            if segment.raw_len != END_OF_SEGMENT.len() as u64 {
-                state.add(Input::Segment(segment));
-            }
-            if self.early_merge_is_due(&state) {
+            state.backlog.commit(segment);
+            if state.may_merge_early && state.backlog.early_merge_is_due() {
                 self.state.notify();
             }
             Ok(())
         })
-    }
-
-    /// Only once a whole early merge would have to be made in the end, so that none is wasted. One
-    /// that needs the job's comparator is left to the task's thread.
-    fn early_merge_is_due(&self, state: &State) -> bool {
-        let surplus = state.reader_bytes.saturating_sub(self.budget.memory);
-        (surplus >= self.budget.early_merge || state.inputs.len() >= 2 * MAX_RUNS)
-            && self.ordering.is_known()
-            && !state.copied
     }
 
     /// One short turn of the merge thread, or one early merge. Returns false once the task stops.
@@ -145,20 +137,16 @@ impl Shuffle {
                 ahead.help(Instant::now() + TICK)?;
                 return self.relieve_container();
             }
-            let due = self.early_merge_is_due(&state);
-            let group =
-                due.then(|| passes::next_group(&state.inputs, self.budget.early_merge)).flatten();
+            let group = state.may_merge_early.then(|| state.backlog.take_group()).flatten();
             let Some(group) = group else {
                 self.state.wait(state, TICK);
                 return Ok(());
             };
-            let group: Vec<Input> = state.inputs.drain(group).collect();
-            state.reader_bytes -= reader_bytes(&group);
             state.merging_early = true;
             drop(state);
             let spill = self.merge_to_spill(group, false)?;
             self.state.update(|state| {
-                state.add(spill);
+                state.backlog.add_spill(spill);
                 state.merging_early = false;
             });
             Ok(())
@@ -180,13 +168,12 @@ impl Shuffle {
         let prepare = || {
             let mut inputs = loop {
                 let mut state = self.state.lock();
-                state.copied = true;
+                state.may_merge_early = false;
                 if !state.merging_early {
-                    break std::mem::take(&mut state.inputs);
+                    break state.backlog.take_all();
                 }
                 self.supervisor.wait(&self.state, state)?;
             };
-            inputs.sort_by_key(Input::rank);
             // Writing a stored segment as it is costs less than merging it early.
             self.store.seal();
             self.store.shrink_to(self.budget.memory.saturating_sub(reader_bytes(&inputs)))?;
@@ -285,13 +272,6 @@ impl Shuffle {
 
     pub fn stop(&self) {
         self.supervisor.cancel.fail(Error::Stopped);
-    }
-}
-
-impl State {
-    fn add(&mut self, input: Input) {
-        self.reader_bytes += input.reader_bytes();
-        self.inputs.push(input);
     }
 }
 

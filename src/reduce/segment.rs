@@ -37,6 +37,10 @@ impl Segment {
         self.extents.iter().any(Extent::is_on_disk)
     }
 
+    pub fn bytes_in_memory(&self) -> u64 {
+        self.extents.iter().filter(|extent| !extent.is_on_disk()).map(|extent| extent.len).sum()
+    }
+
     /// Fails at its end unless the bytes have the segment's checksum. Lets go of them as it reads.
     pub fn into_stored(mut self) -> impl Read + Send {
         self.extents.reverse();

@@ -10,6 +10,7 @@ use crate::spill::Compression;
 #[derive(Clone, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct ReduceSpec {
+    pub maps: usize,
     pub order: OrderSpec,
     pub codec: Codec,
     pub spill_compression: Compression,

@@ -8,6 +8,7 @@ import java.io.IOException;
 
 /** The twin of Rust's {@code ReduceSpec}, which describes the fields. */
 final class ReduceSpec {
+  final int maps;
   final OrderSpec order;
   final CodecSpec codec;
   final Storage.SpillCompression spillCompression;
@@ -18,6 +19,7 @@ final class ReduceSpec {
 
   /** Must run on the task's thread, whose user holds the key. */
   ReduceSpec(ReducePlan plan) throws IOException {
+    maps = plan.types.job.getNumMapTasks();
     order = plan.order.spec;
     codec = plan.codec.spec;
     spillCompression = plan.storage.spillCompression;

@@ -13,6 +13,7 @@ import io.spillway.testing.ScriptedComparator;
 import io.spillway.testing.XorCodec;
 import java.io.File;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
@@ -190,6 +191,26 @@ class MergeTest {
     try (MapOutputs maps = new MapOutputs(conf)) {
       maps.addSorted(Samples.blobs(300, 1000, 1)).addSorted(Samples.blobs(200, 2000, 1));
       assertThat(assertAsStock(maps.repeatTo(50), true)).doesNotContain(" 0 early merges");
+    }
+  }
+
+  /** Thirty of a thousand segments fill half of the memory for segments. */
+  @Test
+  void segmentsThatWillBeTooManyAreMergedStraightFromMemory() throws Exception {
+    JobConf conf = Samples.blobJob(1);
+    conf.setLong(MRJobConfig.REDUCE_MEMORY_TOTAL_BYTES, 24 << 20);
+    try (MapOutputs maps = new MapOutputs(conf).addSorted(Samples.blobs(130, 1000, 1));
+        ReduceRun run = ReduceRun.spillway(maps.repeatTo(1000))) {
+      byte[] segment = Files.readAllBytes(maps.files.get(0).toPath());
+      for (int map = 0; map < 30; map++) {
+        FetchFaultsTest.fetch(run, map, segment, segment.length - 4).commit();
+      }
+      while (run.files().isEmpty()) {
+        Thread.sleep(20);
+      }
+      assertThat(ReduceRun.drain(run.finalMerge())).hasSize(30 * 130);
+      assertThat(run.summary()).contains(" 1 early merges");
+      assertThat(run.counter(TaskCounter.SPILLED_RECORDS)).isBetween(1L, 30L * 130);
     }
   }
 
