@@ -124,7 +124,8 @@ impl Shelf {
         let fits = self.buffered[at].size() <= need.parking_room;
         let target = if self.rules.follows_stock() || !need.stock_has_spilled {
             // Stock holds these records in memory, so only as a last resort do they go to disk.
-            if !fits && !(need.urgent && self.is_at_rest()) {
+            let last_resort = need.urgent && self.is_at_rest();
+            if !fits && !last_resort {
                 return None;
             }
             // Fresh heap costs more than the page cache, whose pages the output uses again.
