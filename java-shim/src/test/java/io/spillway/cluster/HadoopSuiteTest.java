@@ -63,7 +63,6 @@ class HadoopSuiteTest {
       strings = {
         "mapreduce.v2.TestMRAppWithCombiner",
         "mapreduce.v2.TestUberAM",
-        "mapreduce.TestMRIntermediateDataEncryption",
         "mapred.TestReduceFetchFromPartialMem"
       })
   void passesOnAMiniCluster(String test) throws Exception {
@@ -82,13 +81,14 @@ class HadoopSuiteTest {
     assertPassesOnSpillway("mapreduce.TestLargeSort", 30, site);
   }
 
-  /** It asserts that reducers write all their input to disk, as only stock's do. */
+  /** These assert that a reducer writes its input to disk through Hadoop's own streams. */
   @Tag("large")
-  @Test
-  void reduceFetchPassesWithTheMapSideAlone() throws Exception {
+  @ParameterizedTest
+  @ValueSource(strings = {"mapred.TestReduceFetch", "mapreduce.TestMRIntermediateDataEncryption"})
+  void passesWithTheMapSideAlone(String test) throws Exception {
     Configuration site = new Configuration(false);
     site.set(MRConfig.SHUFFLE_CONSUMER_PLUGIN, ReduceTaskFixture.STOCK);
-    assertPassesOnSpillway("mapred.TestReduceFetch", 30, site);
+    assertPassesOnSpillway(test, 30, site);
   }
 
   private static void assertPassesOnSpillway(String test, int minutes, Configuration site)
