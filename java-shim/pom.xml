@@ -312,7 +312,7 @@
           BuiltInKeysTest,GuessedOrderTest,KeyFieldTest,CodecTest,EncryptionTest,RandomizedTest,
           RecordShapesTest,SerializationTest,ReportingTest,FallbackTest,RandomJobsTest,
           UnrulyCombinersTest,OldApiTest,MergeTest,MergeOrderTest,ReducerTest,ShuffleModesTest,
-          FetchFaultsTest
+          FetchFaultsTest,CallbackSeriesTest,OwnKeyFoldsTest,StockRunsTest,OwnCountersTest
         </test>
       </properties>
     </profile>
