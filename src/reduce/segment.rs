@@ -33,8 +33,9 @@ pub struct Segment {
 }
 
 impl Segment {
+    /// Whether most of it is.
     pub fn is_on_disk(&self) -> bool {
-        self.extents.iter().any(Extent::is_on_disk)
+        2 * self.bytes_in_memory() < self.extents.iter().map(|extent| extent.len).sum()
     }
 
     pub fn bytes_in_memory(&self) -> u64 {

@@ -222,11 +222,13 @@ class ShuffleMemoryTest {
               try (MapOutputs maps =
                       new MapOutputs(conf).addAsEmitted(ascending(1, 1_500_000_000));
                   ReduceRun run = ReduceRun.spillway(maps.addAsEmitted(ascending(9, 1)))) {
+                // Writing the value has left the JDK holding a direct buffer of its size.
+                long before = ThisProcess.residentMegabytes();
                 RawKeyValueIterator records = run.locally().shuffle();
                 assertThat(records.next()).isTrue();
                 assertThat(records.getValue().available()).isEqualTo(1_500_000_000);
                 assertThat(countSorted(records)).isEqualTo(9);
-                assertThat(ThisProcess.peakResidentMegabytes()).isLessThan(1700 + 250);
+                assertThat(ThisProcess.peakResidentMegabytes()).isLessThan(before + 100);
               }
             });
   }
