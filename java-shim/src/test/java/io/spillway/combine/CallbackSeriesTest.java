@@ -103,7 +103,7 @@ class CallbackSeriesTest {
     }
 
     @Override
-    public int compare(Object a, Object b) {
+    public int compare(Object unusedA, Object unusedB) {
       return 1;
     }
   }
