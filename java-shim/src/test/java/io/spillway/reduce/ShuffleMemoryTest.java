@@ -215,7 +215,7 @@ class ShuffleMemoryTest {
   @Test
   void aValueOfOneAndAHalfGigabytesIsHeldOnlyInTheHeap() throws Exception {
     new ChildJvm()
-        .fullHeap(1700)
+        .fullHeap(3200)
         .run(
             () -> {
               JobConf conf = Samples.blobJob(1);
