@@ -13,7 +13,7 @@
     <value>io.spillway.NativeCollector</value>
   </property>
 
-  <!-- The reduce side. Either side works without the other. -->
+  <!-- The reduce side. Either side works without the other, so remove one to use the other alone. -->
   <property>
     <name>mapreduce.job.reduce.shuffle.consumer.plugin.class</name>
     <value>io.spillway.NativeShuffle</value>

@@ -9,7 +9,7 @@
     <relativePath>parent</relativePath>
   </parent>
   <artifactId>spillway</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <name>Spillway</name>
   <description>A Rust engine for the sort and merge of Hadoop MapReduce</description>
 

@@ -89,9 +89,12 @@ extern "system" fn Java_io_spillway_reduce_ReduceSession_end<'local>(
     _: JClass,
     handle: Handle,
     fetch: jint,
-    crc: jlong,
+    has_crc: bool,
+    crc: jint,
 ) -> JString<'local> {
-    entry(env, |env| damage(env, handle.shuffle().fetches.end(fetch, crc.try_into().ok())?))
+    entry(env, |env| {
+        damage(env, handle.shuffle().fetches.end(fetch, has_crc.then_some(crc as u32))?)
+    })
 }
 
 #[unsafe(no_mangle)]

@@ -9,6 +9,7 @@ mod budget;
 mod collector;
 mod finish;
 mod intake;
+mod large;
 mod ledger;
 mod ordering;
 mod piece;

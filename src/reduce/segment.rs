@@ -18,9 +18,6 @@ const READ_AHEAD: u64 = 2 << 20;
 /// A merge holds one such chunk of each repacked segment.
 const REPACKED_CHUNK: usize = 64 * KIB;
 
-/// As dense as zlib, for a job that limits its use of the disks.
-const REPACKED_LEVEL: i32 = 6;
-
 #[derive(Clone)]
 pub struct Segment {
     pub map: u32,
@@ -100,14 +97,21 @@ impl Intake {
     pub fn new(header: Header, codec: Codec, repacking: Compression) -> Self {
         let Header { map, stored_len: announced, raw_len } = header;
         let repacks = matches!(codec, Codec::Callback);
-        let codec = match repacking {
+        let codec = match repacking.zstd_level() {
             _ if !repacks => codec,
-            Compression::Zstd => Codec::Zstd { level: REPACKED_LEVEL },
-            _ => Codec::Lz4 { buffer: REPACKED_CHUNK, high: false },
+            Some(level) => Codec::Zstd { level },
+            None => Codec::Lz4 { buffer: REPACKED_CHUNK, high: false },
         };
         let segment = Segment { map, codec, raw_len, extents: Vec::new(), crc: 0 };
-        let (buffer, crc) = Default::default();
-        Self { segment, repacks, buffer, announced, len: 0, room: 0, crc }
+        Self {
+            segment,
+            repacks,
+            buffer: Vec::new(),
+            announced,
+            len: 0,
+            room: 0,
+            crc: Hasher::new(),
+        }
     }
 
     /// `copy` fills its argument with the next `len` bytes.

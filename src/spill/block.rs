@@ -17,24 +17,34 @@ pub const HEADER: usize = 12;
 /// A fifth faster than the default, for a few percent more disk.
 const LZ4_MODE: CompressionMode = CompressionMode::FAST(4);
 
-/// The lowest level that is as dense as zlib's default on text.
-const ZSTD_LEVEL: i32 = 6;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
-#[serde(rename_all = "UPPERCASE")]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum Compression {
     None,
     Lz4,
+    /// Denser than Snappy and LZ4, and nearly as quick.
+    QuickZstd,
+    /// As dense as zlib.
     Zstd,
 }
 
 impl Compression {
+    pub fn zstd_level(self) -> Option<i32> {
+        match self {
+            Self::None | Self::Lz4 => None,
+            Self::QuickZstd => Some(1),
+            Self::Zstd => Some(6),
+        }
+    }
+
     /// `None` if the result does not fit `out`.
     fn compress(self, raw: &[u8], out: &mut [u8]) -> Option<usize> {
         match self {
             Self::None => None,
             Self::Lz4 => lz4::block::compress_to_buffer(raw, Some(LZ4_MODE), false, out).ok(),
-            Self::Zstd => zstd::bulk::compress_to_buffer(raw, out, ZSTD_LEVEL).ok(),
+            Self::QuickZstd | Self::Zstd => {
+                zstd::bulk::compress_to_buffer(raw, out, self.zstd_level()?).ok()
+            }
         }
     }
 
@@ -42,7 +52,7 @@ impl Compression {
         match self {
             Self::None => Err(io::ErrorKind::InvalidData.into()),
             Self::Lz4 => lz4::block::decompress_to_buffer(packed, Some(out.len() as i32), out),
-            Self::Zstd => zstd::bulk::decompress_to_buffer(packed, out),
+            Self::QuickZstd | Self::Zstd => zstd::bulk::decompress_to_buffer(packed, out),
         }
     }
 }

@@ -14,6 +14,8 @@ import org.apache.hadoop.mapreduce.TaskCounter;
 
 /** What Rust asks of a map task; see {@code MapTask} in {@code src/map/mod.rs}. */
 final class MapHost extends TaskHost {
+  private static final long LASTING_NANOS = 1_000_000_000L;
+
   private final MapTask task;
   private final TaskReporter reporter;
   private final Counter spilledRecords;
@@ -22,6 +24,7 @@ final class MapHost extends TaskHost {
   private volatile long toMerge;
   private final long stockBuffer;
   private long bytesWhileInterrupted;
+  private Long interruptedSince;
   private Path output;
 
   /** Whether the next record counts as progress. Set many times a second, unless the task hangs. */
@@ -53,12 +56,23 @@ final class MapHost extends TaskHost {
   @Override
   protected void progress(long bytesRead, long bytesWritten) throws InterruptedIOException {
     if (Thread.currentThread() == flusher) {
-      heedInterrupt();
+      heedLastingInterrupt();
     }
     super.progress(bytesRead, bytesWritten);
     progressIsDue = true;
     if (toMerge > 0 && bytesRead > 0) {
       task.getSortPhase().set(Math.min((float) merged.addAndGet(bytesRead) / toMerge, 1));
+    }
+  }
+
+  /** Ends the flush of a task that is being killed, but spares a combiner that clears the flag. */
+  private void heedLastingInterrupt() throws InterruptedIOException {
+    if (!Thread.currentThread().isInterrupted()) {
+      interruptedSince = null;
+    } else if (interruptedSince == null) {
+      interruptedSince = System.nanoTime();
+    } else if (System.nanoTime() - interruptedSince > LASTING_NANOS) {
+      heedInterrupt();
     }
   }
 

@@ -3,6 +3,7 @@ package io.spillway.plan;
 import static org.apache.hadoop.fs.CommonConfigurationKeysPublic.HADOOP_SECURITY_CRYPTO_CIPHER_SUITE_DEFAULT;
 import static org.apache.hadoop.fs.CommonConfigurationKeysPublic.HADOOP_SECURITY_CRYPTO_CIPHER_SUITE_KEY;
 
+import io.spillway.codec.CodecSpec;
 import java.io.IOException;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.RawLocalFileSystem;
@@ -18,6 +19,7 @@ public final class Storage {
   public enum SpillCompression {
     NONE,
     LZ4,
+    QUICK_ZSTD,
     ZSTD
   }
 
@@ -33,14 +35,12 @@ public final class Storage {
   /** Why Rust cannot keep this task's data, or null. */
   public final String obstacle;
 
-  public Storage(JobConf job) throws IOException {
+  Storage(JobConf job, CodecSpec.Kind codec) throws IOException {
     encrypted = CryptoUtils.isEncryptedSpillEnabled(job);
     diskIsLimited =
         job.getLong(MRJobConfig.TASK_LOCAL_WRITE_LIMIT_BYTES, -1) >= 0
             || job.getLong(MRJobConfig.JOB_SINGLE_DISK_LIMIT_BYTES, -1) >= 0;
-    // LZ4 is quicker, but less dense than the codec that the limit may have been set for.
-    SpillCompression compression = diskIsLimited ? SpillCompression.ZSTD : SpillCompression.LZ4;
-    spillCompression = job.getCompressMapOutput() ? compression : SpillCompression.NONE;
+    spillCompression = spillCompression(codec, diskIsLimited);
     String suite =
         job.get(
             HADOOP_SECURITY_CRYPTO_CIPHER_SUITE_KEY, HADOOP_SECURITY_CRYPTO_CIPHER_SUITE_DEFAULT);
@@ -51,6 +51,18 @@ public final class Storage {
     } else {
       obstacle = null;
     }
+  }
+
+  /** LZ4 is quickest, but can be less dense than the codec that a limit was set for. */
+  private static SpillCompression spillCompression(CodecSpec.Kind codec, boolean diskIsLimited) {
+    if (codec == CodecSpec.Kind.NONE) {
+      return SpillCompression.NONE;
+    }
+    if (!diskIsLimited) {
+      return SpillCompression.LZ4;
+    }
+    boolean quick = codec == CodecSpec.Kind.SNAPPY || codec == CodecSpec.Kind.LZ4;
+    return quick ? SpillCompression.QUICK_ZSTD : SpillCompression.ZSTD;
   }
 
   /** Null unless data is encrypted. Must run on the task's thread, whose user holds the key. */

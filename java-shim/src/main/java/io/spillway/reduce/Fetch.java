@@ -101,7 +101,7 @@ final class Fetch<K, V> extends MapOutput<K, V> {
       decode(checked, true);
       // A block codec may leave padding unread, and with it the checksum.
       IOUtils.copyBytes(checked, new IOUtils.NullOutputStream(), PADDING, false);
-      return end(-1);
+      return end(null);
     }
     boolean isFile = merger.isLocal() && in instanceof FSDataInputStream;
     if (isFile && length > PIECE && !plan.storage.encrypted && !plan.verify) {
@@ -115,7 +115,7 @@ final class Fetch<K, V> extends MapOutput<K, V> {
       decode(stored, false);
     }
     stored.drain();
-    return end(new DataInputStream(in).readInt() & 0xffffffffL);
+    return end(new DataInputStream(in).readInt());
   }
 
   /** Passes the segment through Hadoop's own decoder: to {@code keep} the result, or to hash it. */
@@ -143,7 +143,7 @@ final class Fetch<K, V> extends MapOutput<K, V> {
     }
   }
 
-  private String end(long crc) {
+  private String end(Integer crc) {
     try {
       return merger.session.end(number, crc);
     } catch (IOException e) {

@@ -1,38 +1,21 @@
 package io.spillway.reduce;
 
-import io.spillway.plan.CodecChoice;
-import io.spillway.plan.OrderChoice;
 import io.spillway.plan.Settings;
-import io.spillway.plan.Storage;
 import io.spillway.plan.TaskJvm;
-import io.spillway.record.RecordTypes;
+import io.spillway.plan.TaskPlan;
 import java.io.IOException;
 import org.apache.hadoop.mapred.JobConf;
 
 /** What of one reduce task runs natively, and why. It needs neither a task nor the library. */
-public final class ReducePlan {
-  public final RecordTypes types;
-  public final OrderChoice order;
-  public final CodecChoice codec;
+public final class ReducePlan extends TaskPlan {
   public final ReduceMemory memory;
-  public final Storage storage;
-  public final boolean verify;
-
-  /** Why the task cannot run natively, or null if it can. */
-  public final String obstacle;
 
   final TaskJvm jvm;
 
   private ReducePlan(JobConf job, Settings settings, TaskJvm jvm) throws IOException {
+    super(job, settings, jvm, null);
     this.jvm = jvm;
-    types = new RecordTypes(job);
-    order = new OrderChoice(types);
-    codec = new CodecChoice(job);
     memory = new ReduceMemory(job, jvm);
-    storage = new Storage(job);
-    verify = settings.verify;
-    String own = settings.obstacle(job, jvm);
-    obstacle = own != null ? own : storage.obstacle != null ? storage.obstacle : codec.obstacle();
   }
 
   /**
@@ -51,13 +34,6 @@ public final class ReducePlan {
 
   @Override
   public String toString() {
-    return "order "
-        + order.description()
-        + "; codec "
-        + codec.description()
-        + (storage.encrypted ? "; encrypted" : "")
-        + (verify ? "; verified" : "")
-        + "; memory "
-        + memory.description();
+    return describe("", memory);
   }
 }

@@ -120,17 +120,20 @@ final class ReduceSession extends Session {
   private static native void append(long handle, int fetch, byte[] bytes, int length)
       throws IOException;
 
-  /** Returns what is wrong with the segment, or null. A negative {@code crc} is not checked. */
-  String end(int fetch, long crc) throws IOException {
+  /**
+   * Returns what is wrong with the segment, or null. {@code crc} is null if Java has checked it.
+   */
+  String end(int fetch, Integer crc) throws IOException {
     long handle = enter();
     try {
-      return end(handle, fetch, crc);
+      return end(handle, fetch, crc != null, crc == null ? 0 : crc);
     } finally {
       leave();
     }
   }
 
-  private static native String end(long handle, int fetch, long crc) throws IOException;
+  private static native String end(long handle, int fetch, boolean hasCrc, int crc)
+      throws IOException;
 
   /** Takes the place of appending and ending, for a segment in a local file. */
   String endInPlace(int fetch, byte[] file, long offset, int crc) throws IOException {

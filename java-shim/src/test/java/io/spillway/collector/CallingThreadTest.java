@@ -21,12 +21,14 @@ import java.util.Comparator;
 import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.io.compress.CompressionOutputStream;
 import org.apache.hadoop.io.compress.Compressor;
 import org.apache.hadoop.io.compress.DefaultCodec;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.Reducer;
 import org.junit.jupiter.api.Test;
 
 /** Until stock's first spill, the job's code runs only on the thread that collects and flushes. */
@@ -100,6 +102,25 @@ class CallingThreadTest {
                   Thread.interrupted();
                 });
     Differential.assertMatchesModel(wordJob(2), Outcome.ofSpillway(wordJob(2), flagged), plain);
+  }
+
+  @Test
+  void soDoesOneThatACombinerSetsDuringItsWrites() throws Exception {
+    JobConf conf = wordJob(2);
+    conf.setClass(MRJobConfig.COMBINE_CLASS_ATTR, FlagsItsWrites.class, Reducer.class);
+    assertAsModel(conf, words(20_000, 2));
+  }
+
+  static final class FlagsItsWrites extends Reducer<Text, IntWritable, Text, IntWritable> {
+    @Override
+    protected void reduce(Text key, Iterable<IntWritable> values, Context context)
+        throws IOException, InterruptedException {
+      for (IntWritable value : values) {
+        Thread.currentThread().interrupt();
+        context.write(key, value);
+        Thread.interrupted();
+      }
+    }
   }
 
   @SuppressWarnings("JavaUtilDate")
