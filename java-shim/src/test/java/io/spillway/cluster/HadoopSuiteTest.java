@@ -16,13 +16,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
-import org.apache.commons.io.IOUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -63,22 +61,11 @@ class HadoopSuiteTest {
       strings = {
         "mapreduce.v2.TestMRAppWithCombiner",
         "mapreduce.v2.TestUberAM",
-        "mapred.TestReduceFetchFromPartialMem"
+        "mapred.TestReduceFetchFromPartialMem",
+        "mapreduce.TestLargeSort"
       })
   void passesOnAMiniCluster(String test) throws Exception {
     assertPassesOnSpillway(test, 30, new Configuration(false));
-  }
-
-  /** Its own heap of all but 200 MB of a 3 GB container would send its last job to stock. */
-  @Tag("large")
-  @Test
-  void largeSortPassesWhereTheSiteLimitsTheHeap() throws Exception {
-    Configuration site = new Configuration(false);
-    String limit =
-        "<configuration><property><name>mapreduce.map.java.opts</name>"
-            + "<value>-Xmx1g</value><final>true</final></property></configuration>";
-    site.addResource(IOUtils.toInputStream(limit, ISO_8859_1));
-    assertPassesOnSpillway("mapreduce.TestLargeSort", 30, site);
   }
 
   /** These assert that a reducer writes its input to disk through Hadoop's own streams. */

@@ -140,8 +140,10 @@ final class WordRun {
 
   /** Waits until an attempt has reached {@link WordJob#WAIT}. */
   TaskAttemptID waitingAttempt() throws Exception {
+    // Other jobs on the cluster leave their marks in the same folder.
+    String ofThisJob = job.getJobID().toString().replace("job", "attempt") + "_*";
     while (!job.isComplete()) {
-      FileStatus[] marks = hdfs.globStatus(new Path(WordJob.WAITING_FOLDER, "*"));
+      FileStatus[] marks = hdfs.globStatus(new Path(WordJob.WAITING_FOLDER, ofThisJob));
       if (marks.length > 0) {
         return TaskAttemptID.forName(marks[0].getPath().getName());
       }
