@@ -107,9 +107,9 @@ impl Budget {
         self.for_buffers() / self.buffers
     }
 
-    /// As large as leaves a merge room for a few hundred spills.
+    /// As large as leaves a merge room for about 200 spills, since each read opens a file.
     pub fn spill_block(&self) -> usize {
-        (self.for_buffers() / 384).clamp(32 * KIB, 128 * KIB)
+        (self.for_buffers() / 224).clamp(32 * KIB, 256 * KIB)
     }
 
     /// How many spills one merge can take.
