@@ -7,9 +7,7 @@ use byteorder::{BigEndian, ReadBytesExt};
 use zlib_rs::{Inflate, InflateFlush, Status};
 
 use super::Codec;
-
-const KIB: usize = 1 << 10;
-const MIB: usize = 1 << 20;
+use crate::base::{KIB, MIB};
 
 /// What a stream codec reads at a time. Less would spend its time in system calls.
 const INPUT: usize = 32 * KIB;

@@ -15,6 +15,7 @@ mod terms;
 mod tests;
 mod variants;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
 
 pub use check::{Checked, disorder, first_disorder};
@@ -60,18 +61,19 @@ impl Guesser {
 
     /// Makes the first guess, from keys of one partition in any order.
     pub fn start(&self, sample: &Keys, comparator: &dyn Comparator) -> Result<()> {
-        self.adopt(lock(&self.study).learner.first_guess(sample, comparator)?);
+        let guess = unless_it_panics(|| lock(&self.study).learner.first_guess(sample, comparator));
+        self.adopt(guess.transpose()?.flatten());
         Ok(())
     }
 
     /// Replaces the guess, given keys in its order and the signs of their comparisons.
-    pub fn refute(&self, keys: &Keys, signs: &[i32], _comparator: &dyn Comparator) -> Result<()> {
-        let Some(guess) = self.guess() else { return Ok(()) };
+    pub fn refute(&self, keys: &Keys, signs: &[i32]) {
+        let Some(guess) = self.guess() else { return };
         let study = &mut *lock(&self.study);
         study.lessons += 1;
         let may_go_on = study.lessons <= MAX_LESSONS;
-        self.adopt(may_go_on.then(|| study.learner.next_guess(&guess, keys, signs)).flatten());
-        Ok(())
+        let learn = || may_go_on.then(|| study.learner.next_guess(&guess, keys, signs)).flatten();
+        self.adopt(unless_it_panics(learn).flatten());
     }
 
     /// Leaves all further ordering to the comparator.
@@ -83,4 +85,10 @@ impl Guesser {
         log::debug!("Spillway guesses the key order: {guess:?}");
         *lock(&self.guess) = guess.map(Arc::new);
     }
+}
+
+/// Guessing is optional, so a fault in it only leaves the order to the comparator. With no guess,
+/// the learner is not asked again.
+fn unless_it_panics<T>(learn: impl FnOnce() -> T) -> Option<T> {
+    catch_unwind(AssertUnwindSafe(learn)).ok()
 }

@@ -72,7 +72,8 @@ impl Ordering {
         };
         buffer.sort(&guess);
         if let Some((keys, signs)) = guess::first_disorder(buffer.sorted_keys(), comparator)? {
-            return unknown.guesser.refute(&keys, &signs, comparator).map(|()| false);
+            unknown.guesser.refute(&keys, &signs);
+            return Ok(false);
         }
         lock(&unknown.first_passed).get_or_insert(guess);
         Ok(true)

@@ -109,7 +109,7 @@ impl Judge {
         let signs = self.comparator.compare_neighbours(keys)?;
         let ascends = signs.iter().step_by(step).all(|&sign| sign <= 0);
         if !ascends {
-            self.guesser.refute(keys, &signs, &*self.comparator)?;
+            self.guesser.refute(keys, &signs);
         }
         Ok(ascends)
     }

@@ -4,6 +4,7 @@ mod host;
 mod input;
 mod schedule;
 
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use host::{Comparator, TestHost, spec};
@@ -154,6 +155,21 @@ fn a_failure_leaves_no_file() {
     assert!(matches!(outcome, Err(Error::TooManySpills { limit: 2, spills: 3 })));
     assert!(host.spills.load(Relaxed) > 0);
     assert_eq!(host.files(), 0);
+}
+
+#[test]
+fn a_panic_while_guessing_only_ends_the_guess() {
+    static CALLED: AtomicBool = AtomicBool::new(false);
+    let host = TestHost::new(|a, b| {
+        assert!(CALLED.swap(true, Relaxed), "on purpose");
+        a.cmp(b)
+    });
+    let records = many(20_000).records(|id| id.to_be_bytes().to_vec());
+    assert_same(
+        &host.run(spec(2, unknown()), &records).unwrap(),
+        &sorted(&records, |a, b| a.cmp(b)),
+    );
+    assert!(host.sorts.load(Relaxed) > 0);
 }
 
 #[test]
