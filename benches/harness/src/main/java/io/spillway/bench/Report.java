@@ -40,12 +40,18 @@ final class Report {
     conditions =
         Machine.describe()
             + (options.plugins.hasLibhadoop() ? " with libhadoop" : "")
-            + "; medians of "
-            + options.runs
-            + (options.slowRuns < options.runs ? ", slow peers of " + options.slowRuns : "")
+            + "; "
+            + runs(options.runs)
+            + (options.slowRuns < options.runs
+                ? ", but " + runs(options.slowRuns) + " of peers that take over 2 s"
+                : "")
             + (options.scale == 1 ? "" : "; scale " + options.scale)
             + (generated ? "; generated text" : "")
             + (options.settings.isEmpty() ? "" : "; " + options.settings);
+  }
+
+  private static String runs(int count) {
+    return count == 1 ? "single runs" : "medians of " + count;
   }
 
   /** Writes the files anew, so that an interrupted run keeps what it has. */
