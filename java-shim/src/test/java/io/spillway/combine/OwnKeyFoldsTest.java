@@ -12,7 +12,6 @@ import io.spillway.combine.OwnKeys.Accumulating;
 import io.spillway.combine.OwnKeys.Ageing;
 import io.spillway.combine.OwnKeys.ByTens;
 import io.spillway.combine.OwnKeys.Counted;
-import io.spillway.combine.OwnKeys.Key;
 import io.spillway.combine.OwnKeys.NeverEqual;
 import io.spillway.combine.OwnKeys.OneUnequal;
 import io.spillway.testing.Differential;
@@ -44,9 +43,10 @@ class OwnKeyFoldsTest {
   @ParameterizedTest
   @ValueSource(classes = {IntSumReducer.class, OldSum.class, Maximum.class})
   void aPlainKeyIsFoldedNatively(Class<?> combiner) throws Exception {
-    JobConf conf = job(combiner, Key.class);
-    assertThat(assertSameAsStock(conf, records(FOUR_RUNS, Key::new)).counter(NATIVE)).isOne();
-    Outcome ours = assertSameAsStock(conf, records(ONE_RUN, Key::new));
+    JobConf conf = job(combiner, OwnKeys.Key.class);
+    assertThat(assertSameAsStock(conf, records(FOUR_RUNS, OwnKeys.Key::new)).counter(NATIVE))
+        .isOne();
+    Outcome ours = assertSameAsStock(conf, records(ONE_RUN, OwnKeys.Key::new));
     assertThat(ours.counter(COMBINE_INPUT_RECORDS)).isEqualTo(ONE_RUN);
     assertThat(ours.counter(COMBINE_OUTPUT_RECORDS)).isEqualTo(DISTINCT);
     assertThat(ours.log.containing("runs natively: integer")).hasSize(1);
@@ -122,11 +122,11 @@ class OwnKeyFoldsTest {
   @Test
   void keepingOneValueKeepsTheFirst() throws Exception {
     JobConf conf = Combining.job(KeepOne.class, Text.class);
-    conf.setMapOutputKeyClass(Key.class);
+    conf.setMapOutputKeyClass(OwnKeys.Key.class);
     Records records =
         out -> {
           for (int i = 0; i < ONE_RUN; i++) {
-            out.collect(new Key(i % 7), new Text("value " + i), 0);
+            out.collect(new OwnKeys.Key(i % 7), new Text("value " + i), 0);
           }
         };
     assertThat(Outcome.ofSpillway(conf, records).partitions.get(0))
@@ -139,12 +139,14 @@ class OwnKeyFoldsTest {
   @Test
   void aFloatSumIsAddedFromTheLeftAcrossStretches() throws Exception {
     JobConf conf = Combining.job(FloatSum.class, FloatWritable.class);
-    conf.setMapOutputKeyClass(Key.class);
+    conf.setMapOutputKeyClass(OwnKeys.Key.class);
     Records records =
         out -> {
           for (int i = 0; i < ONE_RUN; i++) {
             out.collect(
-                new Key(i % 2 == 0 ? i % 20 : 21), new FloatWritable(i == 1 ? 1 << 24 : 1), 0);
+                new OwnKeys.Key(i % 2 == 0 ? i % 20 : 21),
+                new FloatWritable(i == 1 ? 1 << 24 : 1),
+                0);
           }
         };
     Outcome ours = Outcome.ofSpillway(conf, records);
@@ -154,7 +156,8 @@ class OwnKeyFoldsTest {
         .containsOnly(ONE_RUN / 20f, (float) (1 << 24));
   }
 
-  private static Outcome assertSameRecords(JobConf conf, IntFunction<Key> keys) throws Exception {
+  private static Outcome assertSameRecords(JobConf conf, IntFunction<OwnKeys.Key> keys)
+      throws Exception {
     Outcome ours = Outcome.ofSpillway(conf, records(ONE_RUN, keys));
     Outcome stock = Outcome.ofStock(conf, records(ONE_RUN, keys));
     Differential.assertSameRecords(ours.partitions, stock.partitions);
@@ -167,7 +170,7 @@ class OwnKeyFoldsTest {
     return conf;
   }
 
-  private static Records records(int count, IntFunction<Key> keys) {
+  private static Records records(int count, IntFunction<OwnKeys.Key> keys) {
     return out -> {
       Random random = new Random(count);
       for (int i = 0; i < count; i++) {
@@ -179,10 +182,14 @@ class OwnKeyFoldsTest {
   }
 
   static class OldSum extends MapReduceBase
-      implements org.apache.hadoop.mapred.Reducer<Key, IntWritable, Key, IntWritable> {
+      implements org.apache.hadoop.mapred.Reducer<
+          OwnKeys.Key, IntWritable, OwnKeys.Key, IntWritable> {
     @Override
     public void reduce(
-        Key key, Iterator<IntWritable> values, OutputCollector<Key, IntWritable> out, Reporter r)
+        OwnKeys.Key key,
+        Iterator<IntWritable> values,
+        OutputCollector<OwnKeys.Key, IntWritable> out,
+        Reporter r)
         throws IOException {
       int sum = 0;
       while (values.hasNext()) {
@@ -192,9 +199,9 @@ class OwnKeyFoldsTest {
     }
   }
 
-  static class Maximum extends Reducer<Key, IntWritable, Key, IntWritable> {
+  static class Maximum extends Reducer<OwnKeys.Key, IntWritable, OwnKeys.Key, IntWritable> {
     @Override
-    protected void reduce(Key key, Iterable<IntWritable> values, Context context)
+    protected void reduce(OwnKeys.Key key, Iterable<IntWritable> values, Context context)
         throws IOException, InterruptedException {
       int most = Integer.MIN_VALUE;
       for (IntWritable value : values) {
@@ -204,9 +211,9 @@ class OwnKeyFoldsTest {
     }
   }
 
-  static class FloatSum extends Reducer<Key, FloatWritable, Key, FloatWritable> {
+  static class FloatSum extends Reducer<OwnKeys.Key, FloatWritable, OwnKeys.Key, FloatWritable> {
     @Override
-    protected void reduce(Key key, Iterable<FloatWritable> values, Context context)
+    protected void reduce(OwnKeys.Key key, Iterable<FloatWritable> values, Context context)
         throws IOException, InterruptedException {
       float sum = 0;
       for (FloatWritable value : values) {
@@ -216,9 +223,9 @@ class OwnKeyFoldsTest {
     }
   }
 
-  static class KeepOne extends Reducer<Key, Object, Key, Object> {
+  static class KeepOne extends Reducer<OwnKeys.Key, Object, OwnKeys.Key, Object> {
     @Override
-    protected void reduce(Key key, Iterable<Object> values, Context context)
+    protected void reduce(OwnKeys.Key key, Iterable<Object> values, Context context)
         throws IOException, InterruptedException {
       context.write(key, values.iterator().next());
     }

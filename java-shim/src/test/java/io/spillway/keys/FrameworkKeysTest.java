@@ -56,7 +56,7 @@ class FrameworkKeysTest {
     }
 
     @Override
-    public int compare(AvroKey<Object> a, AvroKey<Object> b) {
+    public int compare(AvroKey<Object> unusedA, AvroKey<Object> unusedB) {
       throw new UnsupportedOperationException();
     }
   }
