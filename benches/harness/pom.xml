@@ -154,6 +154,8 @@
             <include>StandaloneMapTask.java</include>
           </includes>
           <implicit>class</implicit>
+          <!-- It has no tests, and that step would take all of those roots for them. -->
+          <skip>true</skip>
         </configuration>
       </plugin>
       <plugin>
