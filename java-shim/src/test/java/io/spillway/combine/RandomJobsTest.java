@@ -4,11 +4,13 @@ import static io.spillway.combine.Combining.assertSameTotals;
 import static io.spillway.combine.Combining.job;
 import static io.spillway.combine.Combining.withMinSpills;
 import static io.spillway.testing.Samples.pick;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.spillway.testing.Differential;
 import io.spillway.testing.Outcome;
 import io.spillway.testing.Records;
 import io.spillway.testing.Samples;
+import java.util.Arrays;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.apache.hadoop.io.IntWritable;
@@ -64,5 +66,27 @@ class RandomJobsTest {
         };
     Outcome ours = assertSameTotals(conf, records);
     Differential.assertSorted(conf, ours.partitions);
+  }
+
+  /** Each of stock's runs sums to under 2^31 here, and the whole task to far more. */
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void aReducerWiderThanItsCombinerGetsStocksTotals(int seed) throws Exception {
+    Random random = new Random(seed * 0x9E3779B97F4A7C15L);
+    JobConf conf = withMinSpills(job(IntSumReducer.class), 1000);
+    conf.set("spillway.combiner", pick(random, "auto", "auto", "java"));
+    conf.setFloat(MRJobConfig.MAP_SORT_SPILL_PERCENT, pick(random, 0.1f, 0.5f, 0.8f));
+    int distinct = pick(random, 1, 2, 30);
+    // No run has more than 41,000 records.
+    int largest = pick(random, 1, -1) * 50_000 * distinct;
+    Records records =
+        out -> {
+          for (int i = 0; i < 100_000; i++) {
+            out.collect(Combining.word(i % distinct), new IntWritable(largest - i % 7), 0);
+          }
+        };
+    long total =
+        Arrays.stream(Combining.values(assertSameTotals(conf, records))).asLongStream().sum();
+    assertThat(Math.abs(total) / distinct).isGreaterThan(Integer.MAX_VALUE);
   }
 }
