@@ -1,5 +1,7 @@
 package io.spillway.reduce;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import io.spillway.testing.MapRun;
 import io.spillway.testing.Records;
 import java.io.BufferedOutputStream;
@@ -21,6 +23,7 @@ import org.apache.hadoop.io.RawComparator;
 import org.apache.hadoop.io.Writable;
 import org.apache.hadoop.io.compress.CompressionCodec;
 import org.apache.hadoop.io.compress.DefaultCodec;
+import org.apache.hadoop.io.compress.GzipCodec;
 import org.apache.hadoop.mapred.IFile;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.CryptoUtils;
@@ -59,6 +62,9 @@ final class MapOutputs implements AutoCloseable {
             ? ReflectionUtils.newInstance(
                 conf.getMapOutputCompressorClass(DefaultCodec.class), conf)
             : null;
+    assumeTrue(
+        !(codec instanceof GzipCodec) || codec.getCompressorType() != null,
+        "Hadoop 3.3 has no gzip compressor without libhadoop");
     IFile.Writer<Object, Object> writer;
     try (FSDataOutputStream out = new FSDataOutputStream(buffered(file), null)) {
       FSDataOutputStream encrypted = CryptoUtils.wrapIfNecessary(conf, out, false);

@@ -164,7 +164,7 @@ final class ReduceRun implements AutoCloseable {
     assertThat(ThisProcess.openFiles()).noneMatch(file -> file.startsWith(folder.getPath()));
   }
 
-  private static Collection<Thread> mergeThreads() {
+  static Collection<Thread> mergeThreads() {
     Collection<Thread> threads = new ArrayList<>(ThisProcess.threads());
     threads.removeIf(thread -> !thread.getName().equals("SpillwayMerge"));
     return threads;

@@ -227,7 +227,11 @@ class ReducerTest {
         pool.shutdown();
       } else {
         // The exception's stack trace holds no object, so only the task's thread is left.
-        System.gc();
+        // The sign is a collected plugin, and one collection may come too early for that.
+        for (int tries = 0; tries < 20 && !ReduceRun.mergeThreads().isEmpty(); tries++) {
+          System.gc();
+          Thread.sleep(250);
+        }
       }
       run.assertNothingLeft();
     } finally {
