@@ -17,11 +17,14 @@ final class Workspace {
   private final FileSystem fs;
   private final Path outputs;
   private final java.nio.file.Path logs;
+  private final boolean needsScheme;
 
   /** Makes the folder for outputs inside {@code parent}, or in a default place if that is null. */
   Workspace(String parent, Configuration conf) throws IOException, ToolException {
     Path base = parent == null ? defaultParent(conf) : new Path(parent);
     fs = base.getFileSystem(conf);
+    // The file system is shared, and its own settings are those of whoever asked for it first.
+    needsScheme = !isLocal(fs) || !"file".equals(FileSystem.getDefaultUri(conf).getScheme());
     outputs = fs.makeQualified(new Path(base, PREFIX + UUID.randomUUID()));
     try {
       if (!fs.mkdirs(outputs)) {
@@ -57,9 +60,7 @@ final class Workspace {
    */
   String outputArgument() {
     Path output = new Path(outputs, "out");
-    boolean plain =
-        isLocal(fs) && "file".equals(FileSystem.getDefaultUri(fs.getConf()).getScheme());
-    return plain ? output.toUri().getPath() : output.toString();
+    return needsScheme ? output.toString() : output.toUri().getPath();
   }
 
   /** Moves what the last run wrote out of the next one's way. */
