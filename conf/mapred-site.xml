@@ -2,26 +2,31 @@
 <!--
   Merge these properties into the cluster's mapred-site.xml, or give this file to one job with -conf.
 
-  Put spillway.jar on every task's class path first: a task that cannot find the class fails.
-  Leave the properties non-final, so that a job can opt out.
+  Put spillway.jar on every task's class path first, because a task that cannot find a class fails.
+  Do not mark the properties final, so that a job can opt out.
+
+  "Stock" below means Hadoop's own collector and shuffle. docs/settings.md describes every setting.
 -->
 <configuration>
 
-  <!-- List Spillway alone. It falls back to the stock collector by itself, and logs why. -->
+  <!--
+    Use Spillway in map tasks. List no second collector here: a task that cannot run natively uses
+    stock by itself, and logs why.
+  -->
   <property>
     <name>mapreduce.job.map.output.collector.class</name>
     <value>io.spillway.NativeCollector</value>
   </property>
 
-  <!-- The reduce side. Either side works without the other, so remove one to use the other alone. -->
+  <!-- Use Spillway in reduce tasks. This property and the one above each work without the other. -->
   <property>
     <name>mapreduce.job.reduce.shuffle.consumer.plugin.class</name>
     <value>io.spillway.NativeShuffle</value>
   </property>
 
   <!--
-    Room for Spillway's five counters and their group, beyond Hadoop's defaults of 120 and 50. If
-    the cluster already sets these limits, add 5 and 1 to its values instead.
+    These two limits make room for Spillway's five counters and their group, on top of Hadoop's
+    defaults of 120 and 50. If the cluster already sets the limits, add 5 and 1 to its values instead.
   -->
   <property>
     <name>mapreduce.job.counters.max</name>
@@ -32,12 +37,12 @@
     <value>51</value>
   </property>
 
-  <!-- The rest is optional, and shows the defaults. -->
+  <!-- The remaining settings are optional, and are shown with their defaults. -->
 
   <!--
-    auto:   use stock Hadoop in a task that cannot run natively.
-    strict: fail such a task instead; for trials and benchmarks.
-    off:    always use stock Hadoop.
+    auto:   A task that cannot run natively uses stock.
+    strict: Such a task fails instead. This suits trials and benchmarks.
+    off:    Every task uses stock.
 
   <property>
     <name>spillway.mode</name>
@@ -46,8 +51,9 @@
   -->
 
   <!--
-    auto: run a combiner natively if its bytecode proves it a plain fold.
-    java: always call the combiner's own code.
+    auto: A combiner runs in Rust if its bytecode proves that it is a plain sum, minimum or maximum,
+          or that it keeps one value.
+    java: The combiner's own code is always called.
 
   <property>
     <name>spillway.combiner</name>
@@ -56,7 +62,7 @@
   -->
 
   <!--
-    true: each task checks its own result with Hadoop's reader, and fails if it is wrong.
+    true: Each task checks its own result with Hadoop's reader, and fails if it is wrong.
 
   <property>
     <name>spillway.verify</name>
