@@ -146,12 +146,14 @@
           <compileSourceRoots>
             <root>${project.basedir}/src/main/java</root>
             <root>${project.basedir}/../../java-shim/src/test/java</root>
-            <!-- For StandaloneMapTask alone, which the jar under test need not have. -->
+            <!-- For the two classes named below, which the jar under test need not have. -->
             <root>${project.basedir}/../../java-shim/src/main/java/io/spillway/tools/check</root>
+            <root>${project.basedir}/../../java-shim/src/main/java/io/spillway/reduce</root>
           </compileSourceRoots>
           <includes>
             <include>io/spillway/bench/**</include>
             <include>StandaloneMapTask.java</include>
+            <include>ForwardingRecords.java</include>
           </includes>
           <implicit>class</implicit>
           <!-- It has no tests, and that step would take all of those roots for them. -->

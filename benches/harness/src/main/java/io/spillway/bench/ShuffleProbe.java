@@ -1,12 +1,11 @@
 package io.spillway.bench;
 
+import io.spillway.reduce.ForwardingRecords;
 import java.io.IOException;
-import org.apache.hadoop.io.DataInputBuffer;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.RawKeyValueIterator;
 import org.apache.hadoop.mapred.ShuffleConsumerPlugin;
 import org.apache.hadoop.mapreduce.MRConfig;
-import org.apache.hadoop.util.Progress;
 import org.apache.hadoop.util.ReflectionUtils;
 
 /**
@@ -60,12 +59,11 @@ class ShuffleProbe implements ShuffleConsumerPlugin<Object, Object> {
     contestant.close();
   }
 
-  private static final class Watched implements RawKeyValueIterator {
-    private final RawKeyValueIterator records;
+  private static final class Watched extends ForwardingRecords {
     private final MergedRecords.Writer copy;
 
     Watched(RawKeyValueIterator records, MergedRecords.Writer copy) {
-      this.records = records;
+      super(records);
       this.copy = copy;
     }
 
@@ -82,26 +80,6 @@ class ShuffleProbe implements ShuffleConsumerPlugin<Object, Object> {
         copy.add(getKey(), getValue());
       }
       return true;
-    }
-
-    @Override
-    public DataInputBuffer getKey() throws IOException {
-      return records.getKey();
-    }
-
-    @Override
-    public DataInputBuffer getValue() throws IOException {
-      return records.getValue();
-    }
-
-    @Override
-    public Progress getProgress() {
-      return records.getProgress();
-    }
-
-    @Override
-    public void close() throws IOException {
-      records.close();
     }
   }
 }
