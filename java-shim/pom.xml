@@ -208,8 +208,10 @@
         <version>3.5.3</version>
         <configuration>
           <!-- -Xcheck:jni only prints its warnings, so the tests look for them in this log. -->
+          <!-- Tests compare stack traces, which compiled code would at times leave out. -->
           <argLine>
             -Xmx1g -Xcheck:jni -XX:+UnlockDiagnosticVMOptions -XX:+LogVMOutput
+            -XX:-OmitStackTraceInFastThrow
             "-XX:LogFile=${project.build.directory}/jvm-${surefire.forkNumber}.log"
           </argLine>
           <runOrder>alphabetical</runOrder>

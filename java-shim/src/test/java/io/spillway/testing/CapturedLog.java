@@ -9,12 +9,15 @@ import org.apache.log4j.AppenderSkeleton;
 import org.apache.log4j.Logger;
 import org.apache.log4j.spi.LoggingEvent;
 
-/** The lines that this JVM logs between construction and {@link #close}, as "LEVEL message". */
+/** The lines that Spillway logs between construction and {@link #close}, as "LEVEL message". */
 public final class CapturedLog extends AppenderSkeleton implements AutoCloseable {
+  /** Not the root: earlier tests leave threads of Hadoop's, which may warn at any time. */
+  private static final Logger SPILLWAY = Logger.getLogger("io.spillway");
+
   private final Queue<String> lines = new ConcurrentLinkedQueue<>();
 
   public CapturedLog() {
-    Logger.getRootLogger().addAppender(this);
+    SPILLWAY.addAppender(this);
   }
 
   public List<String> containing(String text) {
@@ -33,6 +36,6 @@ public final class CapturedLog extends AppenderSkeleton implements AutoCloseable
 
   @Override
   public void close() {
-    Logger.getRootLogger().removeAppender(this);
+    SPILLWAY.removeAppender(this);
   }
 }
