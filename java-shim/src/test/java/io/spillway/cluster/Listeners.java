@@ -6,6 +6,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Paths;
@@ -45,8 +46,8 @@ final class Listeners {
       for (File descriptor : descriptors == null ? new File[0] : descriptors) {
         try {
           targets.add(Files.readSymbolicLink(descriptor.toPath()).toString());
-        } catch (NoSuchFileException e) {
-          // Closed since the listing.
+        } catch (NoSuchFileException | AccessDeniedException e) {
+          // Closed since the listing, or its process has ended.
         }
       }
     }

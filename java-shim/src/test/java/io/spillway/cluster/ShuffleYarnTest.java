@@ -2,16 +2,17 @@ package io.spillway.cluster;
 
 import static io.spillway.cluster.WordRun.manyWords;
 import static java.util.Comparator.naturalOrder;
-import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.spillway.testing.Folders;
+import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.compress.Lz4Codec;
 import org.apache.hadoop.io.compress.SnappyCodec;
@@ -38,6 +39,8 @@ class ShuffleYarnTest {
     YarnCluster.install(run.conf);
     run.job.setMaxMapAttempts(2);
     run.conf.setInt("mapreduce.reduce.shuffle.max-fetch-failures-notifications", 1);
+    // The master has to hear of the damage before the reducer tries again, and gives up.
+    run.conf.setInt(MRJobConfig.TASK_PROGRESS_REPORT_INTERVAL, 1000);
     run.addMaps(manyWords(1), "one\n" + WordJob.WAIT);
     run.job.submit();
     TaskAttemptID waiting = run.waitingAttempt();
@@ -50,20 +53,20 @@ class ShuffleYarnTest {
     run.assertRightCounts(naturalOrder());
 
     assertThat(run.logLines("Checksum error in the output of map")).isNotEmpty();
-    assertThat(counter(run, TaskCounter.FAILED_SHUFFLE)).isPositive();
-    assertThat(counter(run, JobCounter.TOTAL_LAUNCHED_MAPS)).isEqualTo(4);
-    assertThat(counter(run, JobCounter.TOTAL_LAUNCHED_REDUCES)).isEqualTo(1);
+    assertThat(run.counter(TaskCounter.FAILED_SHUFFLE)).isPositive();
+    assertThat(run.counter(JobCounter.TOTAL_LAUNCHED_MAPS)).isEqualTo(4);
+    assertThat(run.counter(JobCounter.TOTAL_LAUNCHED_REDUCES)).isEqualTo(1);
     assertThat(run.spillwayCounter("NATIVE_REDUCE_TASKS")).isEqualTo(1);
   }
 
   private static void damageOutputOf(WordRun run, TaskAttemptID map) throws IOException {
     Path output = Paths.get(map.toString(), "file.out");
-    try (Stream<Path> files = Files.walk(run.cluster.siteFile().getParent())) {
-      Path found = files.filter(file -> file.endsWith(output)).collect(toList()).get(0);
-      try (RandomAccessFile bytes = new RandomAccessFile(found.toFile(), "rw")) {
-        bytes.seek(bytes.length() / 2);
-        bytes.writeLong(-1);
-      }
+    // The NodeManager is deleting that map's container meanwhile.
+    List<File> files = Folders.filesIn(run.cluster.siteFile().getParent().toFile());
+    files.removeIf(file -> !file.toPath().endsWith(output));
+    try (RandomAccessFile bytes = new RandomAccessFile(files.get(0), "rw")) {
+      bytes.seek(bytes.length() / 2);
+      bytes.writeLong(-1);
     }
   }
 
@@ -93,9 +96,5 @@ class ShuffleYarnTest {
           .asString()
           .contains("400000 records, 400000 read from files");
     }
-  }
-
-  private static long counter(WordRun run, Enum<?> name) throws Exception {
-    return run.job.getCounters().findCounter(name).getValue();
   }
 }

@@ -158,6 +158,10 @@ final class WordRun {
     return job.getStatus().getFailureInfo() + String.join("\n", lines);
   }
 
+  long counter(Enum<?> name) throws IOException {
+    return job.getCounters().findCounter(name).getValue();
+  }
+
   long spillwayCounter(String name) throws IOException {
     return job.getCounters().findCounter("Spillway", name).getValue();
   }

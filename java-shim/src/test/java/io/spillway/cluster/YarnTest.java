@@ -41,11 +41,11 @@ class YarnTest {
     assertThat(run.spillwayCounter("NATIVE_TASKS")).isEqualTo(3);
     assertThat(run.logLines("Spillway plan:")).hasSize(3);
     assertThat(run.logLines("Spillway summary:")).hasSize(3);
-    assertThat(counter(run, TaskCounter.MAP_OUTPUT_RECORDS)).isEqualTo(400_001);
+    assertThat(run.counter(TaskCounter.MAP_OUTPUT_RECORDS)).isEqualTo(400_001);
     // Reducers do not count the 24 bytes that start each of the six encrypted segments.
-    assertThat(counter(run, TaskCounter.REDUCE_SHUFFLE_BYTES) + 6 * 24)
-        .isEqualTo(counter(run, TaskCounter.MAP_OUTPUT_MATERIALIZED_BYTES))
-        .isLessThan(counter(run, TaskCounter.MAP_OUTPUT_BYTES));
+    assertThat(run.counter(TaskCounter.REDUCE_SHUFFLE_BYTES) + 6 * 24)
+        .isEqualTo(run.counter(TaskCounter.MAP_OUTPUT_MATERIALIZED_BYTES))
+        .isLessThan(run.counter(TaskCounter.MAP_OUTPUT_BYTES));
   }
 
   @Test
@@ -61,8 +61,8 @@ class YarnTest {
 
     assertThat(run.spillwayCounter("NATIVE_TASKS")).isEqualTo(6);
     assertThat(run.spillwayCounter("NATIVE_COMBINER_TASKS")).isEqualTo(6);
-    assertThat(counter(run, TaskCounter.SHUFFLED_MAPS)).isEqualTo(12);
-    assertThat(counter(run, TaskCounter.FAILED_SHUFFLE)).isZero();
+    assertThat(run.counter(TaskCounter.SHUFFLED_MAPS)).isEqualTo(12);
+    assertThat(run.counter(TaskCounter.FAILED_SHUFFLE)).isZero();
     assertThat(run.logLines("Failed to shuffle")).isEmpty();
   }
 
@@ -78,7 +78,7 @@ class YarnTest {
 
     assertThat(run.spillwayCounter("NATIVE_TASKS")).isEqualTo(2);
     assertThat(run.spillwayCounter("NATIVE_COMBINER_TASKS")).isZero();
-    assertThat(counter(run, TaskCounter.COMBINE_INPUT_RECORDS)).isGreaterThan(200_000);
+    assertThat(run.counter(TaskCounter.COMBINE_INPUT_RECORDS)).isGreaterThan(200_000);
   }
 
   @Test
@@ -91,7 +91,7 @@ class YarnTest {
 
     run.assertRightCounts(naturalOrder());
 
-    assertThat(counter(run, JobCounter.NUM_UBER_SUBMAPS)).isEqualTo(4);
+    assertThat(run.counter(JobCounter.NUM_UBER_SUBMAPS)).isEqualTo(4);
     assertThat(run.spillwayCounter("NATIVE_TASKS")).isEqualTo(4);
     assertThat(run.spillwayCounter("NATIVE_COMBINER_TASKS")).isEqualTo(4);
   }
@@ -113,17 +113,13 @@ class YarnTest {
     run.job.killTask(waiting);
     run.assertRightCounts(naturalOrder());
 
-    assertThat(counter(run, JobCounter.NUM_KILLED_MAPS)).isPositive();
-    assertThat(counter(run, JobCounter.NUM_FAILED_MAPS)).isEqualTo(2);
+    assertThat(run.counter(JobCounter.NUM_KILLED_MAPS)).isPositive();
+    assertThat(run.counter(JobCounter.NUM_FAILED_MAPS)).isEqualTo(2);
     assertThat(run.spillwayCounter("NATIVE_TASKS")).isEqualTo(1);
     assertThat(run.spillwayCounter("FALLBACK_TASKS")).isEqualTo(1);
     assertThat(run.logLines("Spillway is using the stock collector"))
         .singleElement()
         .asString()
         .contains("attempt");
-  }
-
-  private static long counter(WordRun run, Enum<?> name) throws Exception {
-    return run.job.getCounters().findCounter(name).getValue();
   }
 }

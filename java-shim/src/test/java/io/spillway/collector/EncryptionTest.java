@@ -32,6 +32,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.FutureTask;
 import org.apache.commons.io.FileUtils;
 import org.apache.hadoop.crypto.CipherSuite;
@@ -166,14 +167,18 @@ class EncryptionTest {
             out.collect(new Text(SECRET + random.nextInt()), value, i % 2);
           }
         };
-    Set<File> found = new HashSet<>();
+    Set<File> found = ConcurrentHashMap.newKeySet();
     try (MapRun run = MapRun.spillway(conf)) {
-      FutureTask<MapOutput> task = new FutureTask<>(() -> run.finish(secrets));
+      Runnable look =
+          () -> run.files().stream().filter(EncryptionTest::holdsPlaintext).forEach(found::add);
+      // The task's thread looks too, as this one may not get a turn while there are spills.
+      FutureTask<MapOutput> task =
+          new FutureTask<>(() -> run.finish(secrets.then(out -> look.run())));
       new Thread(task).start();
       boolean last = false;
       while (!last) {
         last = task.isDone();
-        run.files().stream().filter(EncryptionTest::holdsPlaintext).forEach(found::add);
+        look.run();
       }
       assertStreamsAsModel(conf, task.get(), secrets);
     }

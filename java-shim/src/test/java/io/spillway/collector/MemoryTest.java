@@ -8,6 +8,7 @@ import static io.spillway.testing.Samples.wordJob;
 import static io.spillway.testing.Samples.words;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.spillway.testing.Await;
 import io.spillway.testing.ChildJvm;
 import io.spillway.testing.Confs;
 import io.spillway.testing.MapOutput;
@@ -23,6 +24,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.compress.SnappyCodec;
@@ -219,7 +221,13 @@ class MemoryTest {
 
   @Test
   void aLargeBufferCostsNothingUntilItIsUsed() throws Exception {
+    new ChildJvm().fullHeap(64).run(MemoryTest::useLittleOfALargeBuffer);
+  }
+
+  private static void useLittleOfALargeBuffer() throws Exception {
     JobConf conf = wordJob(2);
+    // The first task of a JVM also loads classes.
+    Outcome.ofSpillway(conf, Records.NONE);
     conf.setInt(MRJobConfig.IO_SORT_MB, 4096);
     long before = ThisProcess.residentMegabytes();
     try (MapRun run = MapRun.spillway(conf)) {
@@ -246,18 +254,20 @@ class MemoryTest {
       bulk.emit(run);
       assertThat(ThisProcess.residentMegabytes() + childHeap).isGreaterThan(container);
       Process child = new ChildJvm().fullHeap(childHeap).command(() -> System.in.read()).start();
-      Records all = bulk;
+      AtomicReference<Records> all = new AtomicReference<>(bulk);
       try {
-        for (int i = 0; i < 200 && ThisProcess.residentMegabytes() + childHeap > container; i++) {
-          Thread.sleep(100);
-          trickle.emit(run);
-          all = all.then(trickle);
-        }
-        assertThat(ThisProcess.residentMegabytes() + childHeap).isLessThanOrEqualTo(container);
+        Await.until(
+            "there is room for the child",
+            () -> {
+              Thread.sleep(100);
+              trickle.emit(run);
+              all.set(all.get().then(trickle));
+              return ThisProcess.residentMegabytes() + childHeap <= container;
+            });
       } finally {
         child.destroyForcibly().waitFor();
       }
-      assertStreamsAsModel(conf, run.finish(Records.NONE), all);
+      assertStreamsAsModel(conf, run.finish(Records.NONE), all.get());
     }
   }
 

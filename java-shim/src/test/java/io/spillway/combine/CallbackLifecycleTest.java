@@ -15,11 +15,11 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.spillway.combine.Combining.NewCombiner;
 import io.spillway.combine.Combining.OldCombiner;
+import io.spillway.testing.Await;
 import io.spillway.testing.MapRun;
 import io.spillway.testing.Outcome;
 import io.spillway.testing.Records;
 import java.io.IOException;
-import java.lang.reflect.Method;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.Iterator;
@@ -35,7 +35,6 @@ import org.apache.hadoop.io.Writable;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.OutputCollector;
 import org.apache.hadoop.mapred.Reporter;
-import org.apache.hadoop.mapred.Task;
 import org.apache.hadoop.mapreduce.Reducer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -126,14 +125,9 @@ class CallbackLifecycleTest {
       Hangs.GO_ON.drainPermits();
       new Thread(task).start();
       try {
-        while (!Hangs.GO_ON.hasQueuedThreads()) {
-          Thread.sleep(5);
-        }
-        // The mapper goes on until the buffers are full. If progress never ends, the test times
-        // out.
-        do {
-          Thread.sleep(400);
-        } while (takeProgress(run));
+        Await.until("the combiner hangs", Hangs.GO_ON::hasQueuedThreads);
+        // The mapper goes on until the buffers are full.
+        Await.silence(400, run::takeProgress);
       } finally {
         Hangs.GO_ON.release(1_000_000);
       }
@@ -147,17 +141,6 @@ class CallbackLifecycleTest {
       SilentInMerge.run = run;
       Outcome ours = Outcome.ofSpillway(run, words(5 * PER_SPILL, 90_000));
       assertThat(ours.counter(USER, "progress")).isGreaterThan(2 * PARTITIONS);
-    }
-  }
-
-  /** Reads and clears the flag, as the task's reporting thread does. */
-  private static boolean takeProgress(MapRun run) {
-    try {
-      Method reset = Task.TaskReporter.class.getDeclaredMethod("resetProgressFlag");
-      reset.setAccessible(true);
-      return (Boolean) reset.invoke(run.fixture.reporter);
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError("TaskReporter differs in this Hadoop version", e);
     }
   }
 
@@ -295,7 +278,7 @@ class CallbackLifecycleTest {
 
     @Override
     void inMerge(Context context) {
-      reports += takeProgress(run) ? 1 : 0;
+      reports += run.takeProgress() ? 1 : 0;
     }
 
     @Override

@@ -20,6 +20,7 @@ import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.apache.hadoop.io.Text;
@@ -148,9 +149,10 @@ class StockRunsTest {
     protected void setup(Context context) {
       noteCaller(SETUPS.incrementAndGet());
       Thread mapper = awaited;
+      // Its state would be WAITING too while it only waits its turn for the spill lock.
       while (mapper != null
           && mapper != Thread.currentThread()
-          && mapper.getState() != Thread.State.WAITING) {
+          && !(LockSupport.getBlocker(mapper) instanceof Condition)) {
         LockSupport.parkNanos(100_000);
       }
     }

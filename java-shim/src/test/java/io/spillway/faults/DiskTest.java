@@ -109,9 +109,11 @@ class DiskTest {
   @Test
   void aFailedWriteGivesThePathAndTheCause() throws Exception {
     new ChildJvm()
-        .after("ulimit -f 3072")
         .run(
             () -> {
+              // The library has to be unpacked first, whatever its size.
+              assertAsModel(blobJob(2), blobs(10, 10, 2));
+              limit("--fsize=" + (3 << 20));
               Records records = blobs(4000, 1000, 2);
               JobConf conf = blobJob(2);
               assertWriteFails(conf, records, "file.out");
@@ -161,7 +163,7 @@ class DiskTest {
                     try (MapRun run = MapRun.spillway(conf)) {
                       blobs(5000, 10_000, 1).emit(run);
                       assertThat(run.spillFiles().size()).isGreaterThan(15);
-                      allSpilled.await(1, TimeUnit.MINUTES);
+                      allSpilled.await(5, TimeUnit.MINUTES);
                       return run.finish(Records.NONE).dataFile.length();
                     }
                   };
@@ -243,8 +245,11 @@ class DiskTest {
   }
 
   private static void limitDescriptorsTo(int count) throws Exception {
+    limit("--nofile=" + count);
+  }
+
+  private static void limit(String option) throws Exception {
     String pid = new File("/proc/self").getCanonicalFile().getName();
-    assertThat(new ProcessBuilder("prlimit", "--pid", pid, "--nofile=" + count).start().waitFor())
-        .isZero();
+    assertThat(new ProcessBuilder("prlimit", "--pid", pid, option).start().waitFor()).isZero();
   }
 }

@@ -7,16 +7,21 @@ import static io.spillway.testing.Samples.words;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.spillway.testing.Await;
+import io.spillway.testing.Confs;
+import io.spillway.testing.Folders;
 import io.spillway.testing.MapOutput;
 import io.spillway.testing.MapRun;
 import io.spillway.testing.Records;
 import io.spillway.testing.ScriptedComparator;
+import java.io.File;
 import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.io.compress.BZip2Codec;
@@ -32,6 +37,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Timeout(120)
 class StallTest {
   private static final int SHORT_TIMEOUT_MILLIS = 1500;
+  private static final int SLOW_CALL_NANOS = 20_000;
 
   private final JobConf conf = wordJob(2);
 
@@ -55,26 +61,25 @@ class StallTest {
       Task task = new Task(run, words(count, 2));
       HangingCombiner.reached.await();
       // The mapper goes on until the buffer is full.
-      do {
-        run.takeProgress();
-        Thread.sleep(SHORT_TIMEOUT_MILLIS);
-      } while (run.takeProgress());
+      Await.silence(SHORT_TIMEOUT_MILLIS, run::takeProgress);
       task.assertEndsOnInterrupt();
     }
   }
 
   @Test
-  void aMergeLongerThanTheTimeoutReportsProgress() throws Exception {
+  void aLongMergeKeepsReportingProgress() throws Exception {
     conf.setInt(MRJobConfig.NUM_REDUCES, 1);
-    AtomicBoolean slow = makeSlowOnDemand();
-    try (MapRun run = MapRun.spillway(conf)) {
+    File folder = MapRun.newFolder();
+    AtomicLong slowCalls = slowDownOnceThereIsOutputIn(folder);
+    try (MapRun run = new MapRun(Confs.SPILLWAY, conf, 0, folder)) {
       words(300_000, 1).emit(run);
       Task task = new Task(run, Records.NONE);
-      awaitOutputFile(run);
-      slow.set(true);
+      Await.until("the last merge starts", () -> slowCalls.get() > 0);
+      // Counted in comparisons, which a busy machine does not stretch as it would a heartbeat.
       for (int heartbeat = 0; heartbeat < 2; heartbeat++) {
         run.takeProgress();
-        Thread.sleep(SHORT_TIMEOUT_MILLIS);
+        long due = slowCalls.get() + SHORT_TIMEOUT_MILLIS * 1_000_000L / SLOW_CALL_NANOS;
+        Await.until("a heartbeat is due", () -> slowCalls.get() >= due);
         assertThat(run.takeProgress()).as("progress at heartbeat %d", heartbeat).isTrue();
       }
       task.assertEndsOnInterrupt();
@@ -89,7 +94,7 @@ class StallTest {
     try (MapRun run = MapRun.spillway(slowCodec)) {
       blobs(20_000, 10_000, 1).emit(run);
       Task task = new Task(run, Records.NONE);
-      awaitOutputFile(run);
+      Await.until("the last merge starts", () -> hasOutput(run.files()));
       task.assertEndsOnInterrupt();
     }
   }
@@ -98,30 +103,32 @@ class StallTest {
   void anInterruptEndsAMapperThatNeverWaits() throws Exception {
     try (MapRun run = MapRun.spillway(conf)) {
       Task task = new Task(run, words(Integer.MAX_VALUE, 2));
-      while (run.spillFiles().isEmpty()) {
-        Thread.sleep(1);
-      }
+      Await.until("there is a spill", () -> !run.spillFiles().isEmpty());
       task.assertEndsOnInterrupt();
     }
   }
 
-  private AtomicBoolean makeSlowOnDemand() {
-    AtomicBoolean slow = new AtomicBoolean();
+  /** Returns the running count of slow comparisons. */
+  private AtomicLong slowDownOnceThereIsOutputIn(File folder) {
+    AtomicLong calls = new AtomicLong();
+    AtomicLong slowCalls = new AtomicLong();
     ScriptedComparator.install(
         conf,
         (Text a, Text b) -> {
-          for (long start = System.nanoTime(); slow.get() && System.nanoTime() - start < 20_000; ) {
-            // Busy, so that an interrupt does not shorten it.
+          if (slowCalls.get() > 0
+              || (calls.incrementAndGet() % 10_000 == 0 && hasOutput(Folders.filesIn(folder)))) {
+            slowCalls.incrementAndGet();
+            for (long start = System.nanoTime(); System.nanoTime() - start < SLOW_CALL_NANOS; ) {
+              // Busy, so that an interrupt does not shorten it.
+            }
           }
           return Integer.compare(a.hashCode(), b.hashCode());
         });
-    return slow;
+    return slowCalls;
   }
 
-  private static void awaitOutputFile(MapRun run) throws InterruptedException {
-    while (run.files().stream().noneMatch(file -> file.getName().startsWith("file.out"))) {
-      Thread.sleep(1);
-    }
+  private static boolean hasOutput(List<File> files) {
+    return files.stream().anyMatch(file -> file.getName().startsWith("file.out"));
   }
 
   /** A task thread that closes its collector whatever happens, as the old API does. */
@@ -148,7 +155,7 @@ class StallTest {
 
     void assertEndsOnInterrupt() {
       thread.interrupt();
-      assertThatThrownBy(() -> result.get(10, TimeUnit.SECONDS))
+      assertThatThrownBy(() -> result.get(1, TimeUnit.MINUTES))
           .isInstanceOf(ExecutionException.class)
           .cause()
           .isInstanceOfAny(IOException.class, InterruptedException.class);

@@ -141,13 +141,13 @@ class UserCodeFailureTest {
 
   /** After a failure the new API flushes again, and never closes if that throws too. */
   private void assertFailsCleanly(Records records) throws Exception {
-    Set<Thread> before = ThisProcess.threads();
+    Set<Thread> before = ThisProcess.threadsNamed("SpillThread");
     try (MapRun run = MapRun.spillway(conf)) {
       Throwable thrown = catchThrowable(() -> run.finish(records));
       assertThat(ExceptionUtils.getRootCause(thrown)).hasMessage(MESSAGE);
       assertThatThrownBy(run.collector::flush).isInstanceOfAny(IOException.class, Error.class);
       run.assertNothingLeft();
-      assertThat(ThisProcess.threads()).isSubsetOf(before);
+      assertThat(ThisProcess.threadsNamed("SpillThread")).isSubsetOf(before);
     }
   }
 

@@ -2,12 +2,15 @@ package io.spillway.reduce;
 
 import static io.spillway.reduce.StockOracle.assertAsStock;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Collections.singletonMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.spillway.testing.Await;
 import io.spillway.testing.ChildJvm;
 import io.spillway.testing.MapRun;
 import io.spillway.testing.Samples;
+import io.spillway.testing.ThisProcess;
 import io.spillway.testing.XorCodec;
 import java.io.ByteArrayInputStream;
 import java.io.File;
@@ -16,6 +19,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
+import java.util.concurrent.FutureTask;
 import org.apache.commons.io.FileUtils;
 import org.apache.hadoop.io.compress.BZip2Codec;
 import org.apache.hadoop.io.compress.CompressionCodec;
@@ -25,6 +29,7 @@ import org.apache.hadoop.io.compress.Lz4Codec;
 import org.apache.hadoop.io.compress.SnappyCodec;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.RawKeyValueIterator;
+import org.apache.hadoop.mapred.TaskAttemptID;
 import org.apache.hadoop.mapreduce.TaskCounter;
 import org.apache.hadoop.mapreduce.task.reduce.MapHost;
 import org.apache.hadoop.mapreduce.task.reduce.MapOutput;
@@ -126,9 +131,8 @@ class FetchFaultsTest {
       MapOutputs.flipByte(maps.files.get(0), 1_000_000);
       assertThatThrownBy(run::shuffle).hasStackTraceContaining("Checksum error");
       run.assertNothingLeft();
-      int lines = run.log.containing("about to shuffle").size();
-      Thread.sleep(300);
-      assertThat(run.log.containing("about to shuffle").size()).isLessThanOrEqualTo(lines + 1);
+      // Left alone, it would try the damaged output again for ever.
+      Await.until("the fetcher ends", () -> ThisProcess.threadsNamed("localfetcher").isEmpty());
     }
   }
 
@@ -154,7 +158,8 @@ class FetchFaultsTest {
       for (int i = 0; i < 10; i++) {
         fetch(run, 0, segment, maps.rawLength(0)).abort();
       }
-      assertThat(FileUtils.sizeOfDirectory(run.folder)).isLessThan(3L * segment.length);
+      assertThat(run.files().stream().mapToLong(File::length).sum())
+          .isLessThan(3L * segment.length);
       MapOutput<Object, Object> straggler = fetch(run, 0, segment, maps.rawLength(0));
       winner.commit();
       assertAsStock(maps, ReduceRun.drain(run.finalMerge()));
@@ -165,13 +170,28 @@ class FetchFaultsTest {
     }
   }
 
+  /**
+   * The last map waits until no duplicate is under way. Hadoop ends a shuffle by disconnecting its
+   * fetchers, and the JDK can then throw a NullPointerException at one that is sending a request.
+   */
   @Test
   void twoAttemptsOfEachMapRaceWhileEarlyMergesRun() throws Exception {
     MergeTest.starve(conf);
     try (MapOutputs maps =
             new MapOutputs(conf).addSorted(Samples.blobs(30, 1000, 1)).repeatTo(500);
-        ReduceRun run = ReduceRun.spillway(maps).overHttp(maps.files::get, 2)) {
-      assertThat(ReduceRun.drain(run.shuffle())).hasSize(30 * 500);
+        ShuffleServer server = new ShuffleServer(maps.files::get);
+        ReduceRun run = ReduceRun.spillway(maps).init()) {
+      FutureTask<RawKeyValueIterator> shuffle = new FutureTask<>(run.plugin::run);
+      run.fixture.announce(server.addresses(499, 2));
+      new Thread(shuffle).start();
+      Await.until(
+          "the races are over",
+          () ->
+              shuffle.isDone()
+                  || (run.counter(TaskCounter.SHUFFLED_MAPS) == 499 && run.busyFetchers() == 0));
+      TaskAttemptID last = ReduceTaskFixture.mapId(499, 0);
+      run.fixture.announce(singletonMap(last, server.addresses(500, 1).get(last)));
+      assertThat(ReduceRun.drain(shuffle.get())).hasSize(30 * 500);
       assertThat(run.summary()).doesNotContain(" 0 early merges");
       run.assertNothingLeft();
     }

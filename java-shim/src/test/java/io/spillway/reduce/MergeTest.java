@@ -5,12 +5,12 @@ import static io.spillway.testing.Samples.pick;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.spillway.testing.Await;
 import io.spillway.testing.Confs;
 import io.spillway.testing.KeyKind;
 import io.spillway.testing.Records;
 import io.spillway.testing.Samples;
 import io.spillway.testing.ScriptedComparator;
-import io.spillway.testing.XorCodec;
 import java.io.File;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -25,9 +25,7 @@ import org.apache.hadoop.io.NullWritable;
 import org.apache.hadoop.io.RawComparator;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.io.Writable;
-import org.apache.hadoop.io.compress.BZip2Codec;
 import org.apache.hadoop.io.compress.CompressionCodec;
-import org.apache.hadoop.io.compress.DefaultCodec;
 import org.apache.hadoop.io.compress.GzipCodec;
 import org.apache.hadoop.io.compress.Lz4Codec;
 import org.apache.hadoop.io.compress.SnappyCodec;
@@ -39,6 +37,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Any valid map output reaches the reducer as it does under stock. */
@@ -62,15 +61,7 @@ class MergeTest {
 
   /** Over HTTP the small segments share connections, where an unread byte would spoil the next. */
   @ParameterizedTest
-  @ValueSource(
-      classes = {
-        SnappyCodec.class,
-        Lz4Codec.class,
-        DefaultCodec.class,
-        GzipCodec.class,
-        BZip2Codec.class,
-        XorCodec.class
-      })
+  @MethodSource("io.spillway.collector.CodecTest#codecs")
   void stocksOutputsAndOursMixUnderEachCodec(Class<? extends CompressionCodec> codec)
       throws Exception {
     JobConf conf = Samples.blobJob(1);
@@ -205,9 +196,7 @@ class MergeTest {
       for (int map = 0; map < 30; map++) {
         FetchFaultsTest.fetch(run, map, segment, segment.length - 4).commit();
       }
-      while (run.files().isEmpty()) {
-        Thread.sleep(20);
-      }
+      Await.until("an early merge writes", () -> !run.files().isEmpty());
       assertThat(ReduceRun.drain(run.finalMerge())).hasSize(30 * 130);
       assertThat(run.summary()).contains(" 1 early merges");
       assertThat(run.counter(TaskCounter.SPILLED_RECORDS)).isBetween(1L, 30L * 130);

@@ -2,7 +2,9 @@ package io.spillway.reduce;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.spillway.testing.Await;
 import io.spillway.testing.CapturedLog;
+import io.spillway.testing.Folders;
 import io.spillway.testing.MapRun;
 import io.spillway.testing.ThisProcess;
 import java.io.File;
@@ -11,10 +13,10 @@ import java.lang.reflect.Field;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collection;
 import java.util.List;
 import java.util.function.IntFunction;
 import org.apache.commons.io.FileUtils;
+import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.hadoop.io.DataInputBuffer;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.RawKeyValueIterator;
@@ -24,6 +26,7 @@ import org.apache.hadoop.mapreduce.TaskCounter;
 import org.apache.hadoop.mapreduce.task.reduce.MergeManager;
 import org.apache.hadoop.mapreduce.task.reduce.Shuffle;
 import org.apache.hadoop.mapreduce.task.reduce.ShuffleClientMetrics;
+import org.apache.hadoop.metrics2.lib.MutableGaugeInt;
 import org.apache.hadoop.util.ReflectionUtils;
 
 /** One shuffle plugin in one reduce task. Closing the run closes it and deletes its folder. */
@@ -59,12 +62,12 @@ final class ReduceRun implements AutoCloseable {
 
   /** As on a cluster, with five fetchers. */
   ReduceRun overHttp() throws IOException {
-    return overHttp(maps.files::get, 1);
+    return overHttp(maps.files::get);
   }
 
-  ReduceRun overHttp(IntFunction<File> outputs, int attemptsOfEachMap) throws IOException {
+  ReduceRun overHttp(IntFunction<File> outputs) throws IOException {
     server = new ShuffleServer(outputs);
-    fixture.announce(server.addresses(maps.files.size(), attemptsOfEachMap));
+    fixture.announce(server.addresses(maps.files.size(), 1));
     return this;
   }
 
@@ -85,6 +88,10 @@ final class ReduceRun implements AutoCloseable {
 
   ShuffleClientMetrics metrics() throws Exception {
     return (ShuffleClientMetrics) field("metrics");
+  }
+
+  int busyFetchers() throws Exception {
+    return ((MutableGaugeInt) FieldUtils.readField(metrics(), "numThreadsBusy", true)).value();
   }
 
   RawKeyValueIterator finalMerge() throws Exception {
@@ -140,34 +147,18 @@ final class ReduceRun implements AutoCloseable {
   }
 
   List<File> files() {
-    return filesIn(folder, new ArrayList<>());
+    return Folders.filesIn(folder);
   }
 
-  /** Unlike Files.walk, this tolerates files that vanish meanwhile. */
-  private static List<File> filesIn(File entry, List<File> files) {
-    File[] children = entry.listFiles();
-    if (children != null) {
-      Arrays.stream(children).forEach(child -> filesIn(child, files));
-    } else if (entry.isFile()) {
-      files.add(entry);
-    }
-    return files;
-  }
-
-  /** Asserts that, within a few seconds, the task has no file and no thread of Spillway's. */
-  void assertNothingLeft() throws InterruptedException {
-    for (int waits = 0; waits < 200 && !mergeThreads().isEmpty(); waits++) {
-      Thread.sleep(50);
-    }
-    assertThat(mergeThreads()).isEmpty();
+  /** Asserts that the merge thread ends, and that the task then has no file. */
+  void assertNothingLeft() throws Exception {
+    Await.until("the merge thread ends", ReduceRun::noMergeThreadRuns);
     assertThat(files()).isEmpty();
     assertThat(ThisProcess.openFiles()).noneMatch(file -> file.startsWith(folder.getPath()));
   }
 
-  static Collection<Thread> mergeThreads() {
-    Collection<Thread> threads = new ArrayList<>(ThisProcess.threads());
-    threads.removeIf(thread -> !thread.getName().equals("SpillwayMerge"));
-    return threads;
+  static boolean noMergeThreadRuns() {
+    return ThisProcess.threadsNamed("SpillwayMerge").isEmpty();
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.spillway.reduce;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.spillway.testing.Await;
 import io.spillway.testing.ChildJvm;
 import io.spillway.testing.Confs;
 import io.spillway.testing.Records;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.commons.io.FileUtils;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.io.Writable;
@@ -47,6 +49,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ReducerTest {
   private static final List<String> SEEN = Collections.synchronizedList(new ArrayList<>());
   private static final String STOP = "test.stop";
+
+  /** Keeps a failed reducer's plugin from being collected, which is a sign to clean up. */
+  private static final AtomicReference<Object> THROWER = new AtomicReference<>();
 
   /** Has no length of its own: it is whatever its stream has left. */
   public static final class Greedy implements Writable {
@@ -88,6 +93,7 @@ class ReducerTest {
     protected void reduce(Text key, Iterable<Greedy> values, Context context) throws IOException {
       String stop = context.getConfiguration().get(STOP, "");
       if (stop.equals("throw")) {
+        THROWER.set(context);
         throw new IOException("the reducer's own");
       }
       String first = key.toString();
@@ -226,15 +232,19 @@ class ReducerTest {
       } else if (runner.equals("local")) {
         pool.shutdown();
       } else {
-        // The exception's stack trace holds no object, so only the task's thread is left.
-        // The sign is a collected plugin, and one collection may come too early for that.
-        for (int tries = 0; tries < 20 && !ReduceRun.mergeThreads().isEmpty(); tries++) {
-          System.gc();
-          Thread.sleep(250);
-        }
+        THROWER.set(null);
+        // One collection may come too early for the plugin.
+        Await.until(
+            "the plugin is collected",
+            () -> {
+              System.gc();
+              Thread.sleep(250);
+              return ReduceRun.noMergeThreadRuns();
+            });
       }
       run.assertNothingLeft();
     } finally {
+      THROWER.set(null);
       pool.shutdown();
     }
   }

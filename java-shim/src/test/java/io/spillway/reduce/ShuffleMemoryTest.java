@@ -2,6 +2,7 @@ package io.spillway.reduce;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.spillway.testing.Await;
 import io.spillway.testing.ChildJvm;
 import io.spillway.testing.Confs;
 import io.spillway.testing.Records;
@@ -89,11 +90,9 @@ class ShuffleMemoryTest {
                 assertThat(run.files()).isEmpty();
                 int room = 340 - (int) ThisProcess.residentMegabytes();
                 ByteBuffer reducers = ByteBuffer.allocateDirect((room - 4) << 20);
-                for (int waits = 0; waits < 100 && ThisProcess.residentMegabytes() > 328; waits++) {
-                  Thread.sleep(50);
-                }
-                assertThat(ThisProcess.residentMegabytes()).isLessThanOrEqualTo(328);
-                assertThat(run.files()).isNotEmpty();
+                Await.until(
+                    "segments have left memory",
+                    () -> !run.files().isEmpty() && ThisProcess.residentMegabytes() <= 328);
                 assertThat(countSorted(records)).isEqualTo(40_000);
                 assertThat(reducers.isDirect()).isTrue();
               }
@@ -113,7 +112,7 @@ class ShuffleMemoryTest {
             peak.accumulateAndGet(direct.getMemoryUsed(), Math::max);
             return maps.files.get(map);
           };
-      try (ReduceRun run = ReduceRun.spillway(maps).overHttp(watching, 1)) {
+      try (ReduceRun run = ReduceRun.spillway(maps).overHttp(watching)) {
         long before = direct.getMemoryUsed();
         assertThat(countSorted(run.shuffle())).isEqualTo(600);
         assertThat(peak.get() - before).isLessThan(4 << 20);

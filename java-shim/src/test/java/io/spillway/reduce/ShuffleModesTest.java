@@ -4,19 +4,19 @@ import static io.spillway.reduce.StockOracle.assertAsStock;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.spillway.testing.Await;
 import io.spillway.testing.Confs;
 import io.spillway.testing.MapRun;
 import io.spillway.testing.Samples;
 import io.spillway.testing.ScriptedComparator;
-import java.lang.reflect.Method;
 import java.nio.file.Files;
 import java.util.Comparator;
+import java.util.concurrent.Callable;
 import org.apache.hadoop.io.DataInputBuffer;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.compress.SnappyCodec;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.RawKeyValueIterator;
-import org.apache.hadoop.mapred.Task;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -87,23 +87,18 @@ class ShuffleModesTest {
     JobConf job = Samples.blobJob(1);
     MergeTest.starve(job);
     ScriptedComparator.<LongWritable>install(job, Comparator.naturalOrder());
-    Method takeProgress = Task.TaskReporter.class.getDeclaredMethod("resetProgressFlag");
-    takeProgress.setAccessible(true);
     try (MapOutputs maps = new MapOutputs(job).addSorted(Samples.blobs(30, 1000, 1));
         ReduceRun run = ReduceRun.spillway(maps)) {
       byte[] segment = Files.readAllBytes(maps.files.get(0).toPath());
       for (int map = 0; map < 300; map++) {
         FetchFaultsTest.fetch(run, map, segment, segment.length - 4).commit();
       }
-      Thread.sleep(300);
-      takeProgress.invoke(run.fixture.reporter);
+      Callable<Boolean> takeProgress = () -> MapRun.takeProgress(run.fixture.reporter);
+      Await.silence(300, takeProgress);
       assertThat(run.finalMerge().next()).isTrue();
-      assertThat(takeProgress.invoke(run.fixture.reporter)).isEqualTo(true);
+      assertThat(takeProgress.call()).isTrue();
       // The merge thread first fills its batches, and tells of what it has read for them.
-      Thread.sleep(600);
-      takeProgress.invoke(run.fixture.reporter);
-      Thread.sleep(400);
-      assertThat(takeProgress.invoke(run.fixture.reporter)).isEqualTo(false);
+      Await.silence(400, takeProgress);
     }
   }
 

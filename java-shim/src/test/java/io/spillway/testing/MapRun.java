@@ -8,7 +8,6 @@ import java.io.File;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import java.nio.file.Files;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.commons.io.FileUtils;
@@ -87,9 +86,7 @@ public final class MapRun implements Records.Sink, AutoCloseable {
 
   /** Every file that is now in the task's local folders. */
   public List<File> files() {
-    List<File> files = new ArrayList<>();
-    localDirs.forEach(folder -> addFiles(folder, files));
-    return files;
+    return Folders.filesIn(localDirs.toArray(new File[0]));
   }
 
   public List<File> spillFiles() {
@@ -112,11 +109,19 @@ public final class MapRun implements Records.Sink, AutoCloseable {
     return (Counters) getter.invoke(fixture.task);
   }
 
+  public boolean takeProgress() {
+    return takeProgress(fixture.reporter);
+  }
+
   /** Whether the task reported progress since the last call, as its heartbeat thread asks. */
-  public boolean takeProgress() throws ReflectiveOperationException {
-    Method reset = Task.TaskReporter.class.getDeclaredMethod("resetProgressFlag");
-    reset.setAccessible(true);
-    return (Boolean) reset.invoke(fixture.reporter);
+  public static boolean takeProgress(Task.TaskReporter reporter) {
+    try {
+      Method reset = Task.TaskReporter.class.getDeclaredMethod("resetProgressFlag");
+      reset.setAccessible(true);
+      return (Boolean) reset.invoke(reporter);
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("TaskReporter differs in this Hadoop version", e);
+    }
   }
 
   /** Asserts that the task has no file, and no descriptor of a deleted one. */
@@ -142,15 +147,5 @@ public final class MapRun implements Records.Sink, AutoCloseable {
   private void cleanUp() {
     log.close();
     localDirs.forEach(FileUtils::deleteQuietly);
-  }
-
-  /** Unlike Files.walk, this tolerates files that vanish meanwhile. */
-  private static void addFiles(File entry, List<File> files) {
-    File[] children = entry.listFiles();
-    if (children != null) {
-      Arrays.stream(children).forEach(child -> addFiles(child, files));
-    } else if (entry.isFile()) {
-      files.add(entry);
-    }
   }
 }

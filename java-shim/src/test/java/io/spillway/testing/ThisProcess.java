@@ -46,6 +46,12 @@ public final class ThisProcess {
         .collect(toSet());
   }
 
+  public static Set<Thread> threadsNamed(String prefix) {
+    return threads().stream()
+        .filter(thread -> thread.getName().startsWith(prefix))
+        .collect(toSet());
+  }
+
   private static long statusKilobytes(String field) throws IOException {
     return Files.readAllLines(Paths.get("/proc/self/status")).stream()
         .filter(line -> line.startsWith(field))
