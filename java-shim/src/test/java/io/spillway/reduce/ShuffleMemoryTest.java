@@ -102,9 +102,17 @@ class ShuffleMemoryTest {
   /** Each encrypted fetch takes 256 KB of direct memory, which only a collection would free. */
   @Test
   void encryptedFetchesLeaveNoDirectBuffers() throws Exception {
+    new ChildJvm().run(ShuffleMemoryTest::fetchEncryptedSegments);
+  }
+
+  private static void fetchEncryptedSegments() throws Exception {
     JobConf conf = Samples.blobJob(1);
     Confs.encrypt(conf, 128);
-    BufferPoolMXBean direct = ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).get(0);
+    BufferPoolMXBean direct =
+        ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()
+            .filter(pool -> pool.getName().equals("direct"))
+            .findAny()
+            .get();
     try (MapOutputs maps = new MapOutputs(conf).addAsEmitted(ascending(3, 10)).repeatTo(200)) {
       AtomicLong peak = new AtomicLong();
       IntFunction<File> watching =
@@ -115,7 +123,7 @@ class ShuffleMemoryTest {
       try (ReduceRun run = ReduceRun.spillway(maps).overHttp(watching)) {
         long before = direct.getMemoryUsed();
         assertThat(countSorted(run.shuffle())).isEqualTo(600);
-        assertThat(peak.get() - before).isLessThan(4 << 20);
+        assertThat(peak.get() - before).isPositive().isLessThan(4 << 20);
       }
     }
   }
