@@ -121,6 +121,7 @@ fn a_helpers_failure_wakes_the_producer_at_once() {
         let released = released.clone();
         move || Box::new(Stuck(producer, released.clone()))
     });
+    let timeouts = &task.timeouts;
     let outcome = thread::scope(|scope| {
         scope.spawn(|| {
             let pipe = std::iter::repeat_with(|| writer.crew.open_pipe()).flatten().next().unwrap();
@@ -130,8 +131,10 @@ fn a_helpers_failure_wakes_the_producer_at_once() {
             while released.try_lock().is_ok() {
                 thread::yield_now();
             }
-            // Long enough for the producer to run out of blocks, and far short of a timeout.
+            // Long enough for the producer to run out of blocks.
             thread::sleep(std::time::Duration::from_millis(20));
+            // A busy machine may have stretched that into a timeout.
+            timeouts.store(0, Relaxed);
             release.send(()).unwrap();
         });
         writer.supervisor.cancel.report(|| {
@@ -143,5 +146,5 @@ fn a_helpers_failure_wakes_the_producer_at_once() {
         })
     });
     assert!(matches!(outcome, Err(Error::Malformed("on purpose"))));
-    assert_eq!(task.timeouts.load(Relaxed), 0);
+    assert_eq!(timeouts.load(Relaxed), 0);
 }

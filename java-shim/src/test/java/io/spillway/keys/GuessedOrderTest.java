@@ -97,7 +97,7 @@ class GuessedOrderTest {
   @EnumSource(names = {"TEXT", "BYTES", "INT", "LONG", "VINT", "VLONG", "FLOAT", "DOUBLE", "MD5"})
   void reversedBuiltInKeysAreGuessed(KeyKind kind) throws Exception {
     Comparator<WritableComparable<Object>> reversed = (a, b) -> b.compareTo(a);
-    assertGuessed(kind.job(IntWritable.class, 2), reversed, numbered(3 * COUNT, 2, kind::next));
+    assertGuessed(kind.job(IntWritable.class, 2), reversed, numbered(4 * COUNT, 2, kind::next));
   }
 
   @ParameterizedTest
