@@ -6,14 +6,12 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.mapred.AvroKey;
 import org.apache.avro.mapred.AvroValue;
 import org.apache.avro.mapreduce.AvroJob;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.mapreduce.Job;
@@ -24,12 +22,9 @@ import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
 
 /** Sums the cents of each Avro record key. A query lists that record's fields. */
 @SuppressWarnings("SameNameButDifferent") // Mapper and Reducer each have a Context.
-final class Avro implements Client {
+final class Avro extends PlainClient {
   private static final List<String> COLUMNS =
       Arrays.asList("id", "visitor", "page", "country", "millis", "cents");
-
-  private final Configuration conf = new Configuration();
-  private Tables tables;
 
   @Override
   public List<Query> queries() {
@@ -44,12 +39,6 @@ final class Avro implements Client {
             GUESSED,
             "{'name': 'page', 'type': 'string'},"
                 + "{'name': 'cents', 'type': 'long', 'order': 'descending'}"));
-  }
-
-  @Override
-  public void start(Tables tables, Map<String, String> settings) {
-    this.tables = tables;
-    settings.forEach(conf::set);
   }
 
   @Override

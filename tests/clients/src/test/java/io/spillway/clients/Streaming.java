@@ -6,15 +6,12 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.streaming.StreamJob;
 import org.apache.hadoop.util.ToolRunner;
 
 /** Hadoop Streaming. A query is its command line, with a bar between arguments. */
-final class Streaming implements Client {
-  private final Configuration conf = new Configuration();
-  private Tables tables;
+final class Streaming extends PlainClient {
 
   @Override
   public List<Query> queries() {
@@ -34,12 +31,6 @@ final class Streaming implements Client {
                 + "|-Dmapreduce.partition.keypartitioner.options=-k3,3"
                 + "|-partitioner|org.apache.hadoop.mapred.lib.KeyFieldBasedPartitioner"
                 + "|-mapper|cat|-reducer|cat"));
-  }
-
-  @Override
-  public void start(Tables tables, Map<String, String> settings) {
-    this.tables = tables;
-    settings.forEach(conf::set);
   }
 
   @Override
