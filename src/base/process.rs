@@ -5,10 +5,16 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-/// Finding the container's processes means reading every process on the machine. It is done this
-/// often at most, and in no more than one part in [`SEARCH_SHARE`] of the time.
-const SEARCH_INTERVAL: Duration = Duration::from_millis(200);
+use super::MIB;
+
+/// Finding the container's processes means reading every process on the machine. It takes one part
+/// in so many of the time, within bounds. The longest pause is shorter than YARN's between looks.
 const SEARCH_SHARE: u32 = 100;
+const SHORTEST_PAUSE: Duration = Duration::from_millis(200);
+const LONGEST_PAUSE: Duration = Duration::from_secs(2);
+
+/// What is left free in the container, for all that can grow between two looks.
+const MARGIN: u64 = 16 * MIB as u64;
 
 /// The sizes, in bytes, at which the task's processes would be killed.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
@@ -36,22 +42,23 @@ impl Gauge {
         Self { container, members: Vec::new(), next_search: Instant::now() }
     }
 
-    /// The most that the caller could hold in all, given that it now holds `own`.
-    pub fn room_for(&mut self, own: Footprint) -> u64 {
+    /// The most that the caller can safely hold in all, given that it now holds `own`.
+    pub fn room_for(&mut self, own: Footprint) -> usize {
         let all = self.measure();
         let others = all.resident.saturating_sub(own.resident);
         let room = self.container.resident.saturating_sub(others);
         // A limit that the rest of the task has passed is evidently not policed.
         let others = all.virtual_size.saturating_sub(own.virtual_size);
         let virtual_room = self.container.virtual_size.and_then(|limit| limit.checked_sub(others));
-        virtual_room.map_or(room, |virtual_room| virtual_room.min(room))
+        room.min(virtual_room.unwrap_or(room)).saturating_sub(MARGIN) as usize
     }
 
     fn measure(&mut self) -> Footprint {
         let start = Instant::now();
         if start >= self.next_search {
             self.members = members(std::process::id(), &all_processes());
-            self.next_search = start + SEARCH_INTERVAL.max(start.elapsed() * SEARCH_SHARE);
+            self.next_search =
+                start + (start.elapsed() * SEARCH_SHARE).clamp(SHORTEST_PAUSE, LONGEST_PAUSE);
         }
         // SAFETY: `sysconf` takes no pointer and has no precondition; std does not expose it.
         let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as u64;

@@ -21,6 +21,10 @@ pub enum Pass {
 }
 
 impl Pass {
+    pub fn calls_back(self) -> bool {
+        matches!(self, Self::Combine | Self::CombineAll)
+    }
+
     /// Gives the sink all of `run`, which has `records`. Returns how many the sink got.
     pub fn apply(
         self,

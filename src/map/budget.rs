@@ -33,8 +33,8 @@ pub const LOOK_AFTER: Duration = Duration::from_millis(100);
 /// A task with less output than this holds too little to be worth a look.
 const FIRST_LOOK_AFTER_BYTES: usize = 256 * KIB;
 
-/// What is left free in the container, for all that can grow between two looks.
-const MARGIN: usize = 16 * MIB;
+/// Blocks are as large as leaves a merge room for about 200 spills, since each read opens a file.
+const SPILL_BLOCKS_IN_MEMORY: usize = 224;
 
 /// Keeps a chunk and its Java array header within a power of two, the size of a G1 region.
 const ARRAY_HEADER: usize = 64;
@@ -94,6 +94,7 @@ impl Budget {
         let Memory { wanted, heap, .. } = self.memory;
         let native = self.native.load(Relaxed);
         let share = (native.saturating_sub(self.working)).min((native + heap) / 2);
+        // Where native memory holds all that is wanted, the parking keeps two fifths of it.
         let share = share.min(wanted / 5 * 3);
         share.saturating_sub(self.ceded.load(Relaxed)).max(share / 8).max(LEAST_FOR_BUFFERS)
     }
@@ -107,9 +108,8 @@ impl Budget {
         self.for_buffers() / self.buffers
     }
 
-    /// As large as leaves a merge room for about 200 spills, since each read opens a file.
     pub fn spill_block(&self) -> usize {
-        (self.for_buffers() / 224).clamp(32 * KIB, 256 * KIB)
+        (self.for_buffers() / SPILL_BLOCKS_IN_MEMORY).clamp(32 * KIB, 256 * KIB)
     }
 
     /// How many spills one merge can take.
@@ -141,9 +141,10 @@ impl Budget {
             resident: buffers.resident + fixed,
             virtual_size: buffers.virtual_size + fixed,
         };
-        let room = watch.gauge.as_mut().map_or(u64::MAX, |gauge| gauge.room_for(own)) as usize;
-        let (room, now) = (room.saturating_sub(MARGIN), self.native.load(Relaxed));
-        // Each change empties the buffers, so it goes further than it must, and is slow to reverse.
+        let room = watch.gauge.as_mut().map_or(usize::MAX, |gauge| gauge.room_for(own));
+        let now = self.native.load(Relaxed);
+        // Each change empties the buffers, so it goes an eighth further than it must, and is
+        // reversed only when the room has doubled.
         if room >= now && room / 2 < now {
             return Ok(0);
         }
@@ -168,11 +169,11 @@ impl Budget {
     }
 
     /// Has the buffers, which are empty, give up what the parking lacks for a record of this size.
-    pub fn make_room_to_park(&self, size: usize) -> Result<u64> {
+    /// The parking gets it when its limits are next set.
+    pub fn cede_to_parking(&self, size: usize) {
         // Blocks' headers and the unused end of a chunk take well under a sixteenth.
         let lacking = (size + size / 16).saturating_sub(self.parking.room());
         self.ceded.fetch_add(lacking, Relaxed);
-        self.lend_heap(0)
     }
 
     fn limit_parking(&self, lent: usize) -> Result<u64> {

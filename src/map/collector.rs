@@ -105,9 +105,13 @@ impl Collector {
         let large = batch.load(incoming, self.writer.partitions)?;
         self.records.fetch_add(incoming.count() as u64, Relaxed);
         self.rewriter.follow_container(batch.size(0..batch.count()))?;
-        self.schedule.update(|Schedule { intake, .. }| match batch.count() {
-            0 => intake.idle_batches.push(batch),
-            _ => intake.pending.push_back(Pending { batch, entered: 0..0, run_ends: false }),
+        self.schedule.update(|Schedule { intake, finishing, .. }| {
+            // A combiner can emit to the mapper's context during a drain.
+            *finishing = false;
+            match batch.count() {
+                0 => intake.idle_batches.push(batch),
+                _ => intake.pending.push_back(Pending { batch, entered: 0..0, run_ends: false }),
+            }
         });
         Ok(large)
     }

@@ -114,8 +114,10 @@ impl Collector {
         let overhead = u64::from(self.writer.partitions) * SEGMENT_OVERHEAD;
         let size = pieces.iter().map(Piece::size).sum::<u64>() + overhead;
         let to_read = pieces.iter().filter(|piece| piece.is_on_disk()).map(Piece::size).sum();
-        // Until stock has spilled, the job's own codec runs only on the thread that flushes.
-        let shared = stock_has_spilled || self.output_format.compressor.is_none();
+        // The job's own codec leaves the thread that flushes only once stock has spilled, and never
+        // to run beside its comparator or combiner.
+        let calls_job = pass.calls_back() || self.route() != Route::Known;
+        let shared = self.output_format.compressor.is_none() || (stock_has_spilled && !calls_job);
         let (output, records) = self.rewriter.merge(pieces, pass, true, |fill| {
             let path = self.rewriter.task.start_output(size, to_read)?;
             Output::write(&self.writer, &self.output_format, path, shared, fill)

@@ -10,8 +10,11 @@ use crate::record::LargeRecord;
 impl Collector {
     /// Leaves `bytes` of the heap to a record that the host is serializing, until it is collected.
     pub fn lend_heap(&self, bytes: usize) -> Result<()> {
-        let supervisor = &self.writer.supervisor;
-        supervisor.cancel.report(|| supervisor.progress(0, self.rewriter.budget.lend_heap(bytes)?))
+        self.writer.supervisor.cancel.report(|| self.set_lent_heap(bytes))
+    }
+
+    fn set_lent_heap(&self, bytes: usize) -> Result<()> {
+        self.writer.supervisor.progress(0, self.rewriter.budget.lend_heap(bytes)?)
     }
 
     /// It goes to a buffer or, failing that, is stored alone.
@@ -34,7 +37,7 @@ impl Collector {
             may_fit = buffer.records > 0;
             self.schedule.update(|schedule| schedule.return_active(buffer, !added));
             if added {
-                return self.rewriter.budget.lend_heap(0).map(drop);
+                return self.set_lent_heap(0);
             }
         }
         self.store_alone(record, placement == Placement::Alone)
@@ -53,9 +56,10 @@ impl Collector {
         let stock_run = schedule.shelf.open_run;
         drop(schedule);
         // The host gives up the record's memory as it is read.
-        self.rewriter.budget.lend_heap(0)?;
+        self.set_lent_heap(0)?;
         if target == Target::Parking {
-            self.rewriter.budget.make_room_to_park(record.size())?;
+            self.rewriter.budget.cede_to_parking(record.size());
+            self.set_lent_heap(0)?;
             self.follow_budget(&mut self.schedule.lock());
         }
         let mut piece =

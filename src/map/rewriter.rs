@@ -46,7 +46,7 @@ impl Rewriter {
 
     fn rewrite_at_once(&self, pieces: &[Piece], pass: Pass, target: Target) -> Result<Piece> {
         let size = pieces.iter().map(Piece::size).sum();
-        let is_slow = pieces.len() > 1 || matches!(pass, Pass::Combine);
+        let is_slow = pieces.len() > 1 || pass.calls_back();
         let (spill, records) = self
             .merge(pieces, pass, is_slow, |fill| self.store.write(self.home(target), size, fill))?;
         self.count(pieces, pass, records, !spill.is_parked())?;
@@ -93,7 +93,7 @@ impl Rewriter {
         }
         let open = |consume| pieces.iter().map(|piece| piece.open(&self.store, consume)).collect();
         // What a combiner has seen cannot be taken back.
-        self.ordering.merge(open, matches!(pass, Pass::Copy | Pass::Fold(_)), write)
+        self.ordering.merge(open, !pass.calls_back(), write)
     }
 
     /// Counts what [`Self::merge`] has made of `pieces`. A combiner that is called back does its own

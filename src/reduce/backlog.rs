@@ -19,7 +19,7 @@ struct Pile {
 }
 
 pub struct Backlog {
-    budget: Budget,
+    pub budget: Budget,
     maps: usize,
     /// Of all segments so far, by which the rest are foreseen.
     commits: usize,
@@ -61,7 +61,7 @@ impl Backlog {
         let (pile, to_come) = (&self.in_memory, self.maps.saturating_sub(self.commits));
         let foreseen = self.committed_reader_bytes / self.commits.max(1) * to_come;
         let too_wide = pile.reader_bytes + self.in_files.reader_bytes + foreseen
-            > self.budget.memory
+            > self.budget.last_merge
             || pile.inputs.len() + self.in_files.inputs.len() + to_come > MAX_RUNS;
         let ripe = self.stored >= self.budget.for_segments() as u64 / 2
             || pile.reader_bytes >= self.budget.early_merge
@@ -72,7 +72,7 @@ impl Backlog {
 
     /// Only once a whole early merge would have to be made in the end, so that none is wasted.
     fn files_are_due(&self) -> bool {
-        self.in_files.reader_bytes >= self.budget.memory + self.budget.early_merge
+        self.in_files.reader_bytes >= self.budget.last_merge + self.budget.early_merge
             || self.in_files.inputs.len() >= 2 * MAX_RUNS
     }
 

@@ -24,7 +24,7 @@ use std::time::{Duration, Instant};
 
 use ahead::Ahead;
 use backlog::Backlog;
-use budget::{Budget, SPILL_BLOCK};
+use budget::{Allowance, Budget, SPILL_BLOCK};
 use fetches::Fetches;
 pub use fetches::{Header, Verdict};
 use input::Input;
@@ -34,16 +34,12 @@ use merger::Merger;
 pub use spec::ReduceSpec;
 use store::Store;
 
-use crate::base::process::{Footprint, Gauge};
-use crate::base::{Clock, Error, MIB, Result, Watched, lock};
+use crate::base::{Clock, Error, Result, Watched, lock};
 use crate::host::{Comparator, Files, Supervisor};
 use crate::io::Crew;
 use crate::io::sink::Writer;
 use crate::merge::passes::{self, Input as _};
 use crate::spill::{Home, SpillStore};
-
-/// Segments leave memory when the container has less than this to spare.
-const MARGIN: u64 = 16 * MIB as u64;
 
 /// How often the merge thread looks up from its work or its sleep.
 const TICK: Duration = Duration::from_millis(100);
@@ -55,8 +51,7 @@ pub struct Shuffle {
     crew: Arc<Crew>,
     supervisor: Arc<Supervisor>,
     ordering: Ordering,
-    budget: Budget,
-    gauge: Option<Mutex<Gauge>>,
+    allowance: Arc<Allowance>,
     state: Arc<Watched<State>>,
     output: Mutex<Option<Merged>>,
     preparing: Clock,
@@ -82,11 +77,10 @@ impl Shuffle {
         files: Arc<dyn Files>,
         comparator: Option<Arc<dyn Comparator>>,
     ) -> Result<Self> {
-        let budget = Budget::new(spec.budget);
-        let store = Store::new(files.clone(), spec.cipher_key.clone(), budget.for_segments());
-        let store = Arc::new(store);
+        let allowance = Arc::new(Allowance::new(&spec));
+        let store = Arc::new(Store::new(files.clone(), spec.cipher_key.clone(), allowance.clone()));
         let state = supervisor.cancel.watch(State {
-            backlog: Backlog::new(budget, spec.maps),
+            backlog: Backlog::new(allowance.budget(0), spec.maps),
             may_merge_early: spec.order.known,
             merging_early: false,
             ahead: None,
@@ -103,8 +97,7 @@ impl Shuffle {
             crew,
             supervisor,
             ordering: Ordering::new(spec.order, comparator)?,
-            budget,
-            gauge: spec.container.map(|container| Mutex::new(Gauge::new(container))),
+            allowance,
             state,
             output: Mutex::default(),
             preparing: Clock::default(),
@@ -130,6 +123,9 @@ impl Shuffle {
         let turn = || {
             self.report_traffic()?;
             self.crew.sweep();
+            if self.state.lock().may_merge_early {
+                self.measure_budget();
+            }
             let mut state = self.state.lock();
             self.supervisor.cancel.check()?;
             if let Some(ahead) = state.ahead.clone() {
@@ -156,11 +152,18 @@ impl Shuffle {
 
     /// The reducer may need more of the container than its heap. Files cost it nothing.
     fn relieve_container(&self) -> Result<()> {
-        let held = self.store.memory() as u64;
-        let Some(gauge) = self.gauge.as_ref().filter(|_| held > 0) else { return Ok(()) };
         self.supervisor.cancel.check()?;
-        let room = lock(gauge).room_for(Footprint { resident: held, virtual_size: held });
-        self.store.shrink_to(room.saturating_sub(MARGIN) as usize)
+        match self.store.memory() {
+            0 => Ok(()),
+            held => self.store.shrink_to(self.allowance.room(held)),
+        }
+    }
+
+    /// For the merges that start from now on. None may be running, or it would count twice.
+    fn measure_budget(&self) -> Budget {
+        let budget = self.allowance.budget(self.store.memory());
+        self.state.lock().backlog.budget = budget;
+        budget
     }
 
     /// Ends the copy phase, and starts the last merge. Returns the length of its longest batch.
@@ -174,15 +177,14 @@ impl Shuffle {
                 }
                 self.supervisor.wait(&self.state, state)?;
             };
-            // Writing a stored segment as it is costs less than merging it early.
             self.store.seal();
-            self.store.shrink_to(self.budget.memory.saturating_sub(reader_bytes(&inputs)))?;
-            passes::narrow(&mut inputs, self.budget.memory, |group| {
-                self.merge_to_spill(group, true)
-            })?;
+            let Budget { memory, last_merge, .. } = self.measure_budget();
+            // Writing a stored segment as it is costs less than merging it early.
+            self.store.shrink_to(memory - reader_bytes(&inputs).min(last_merge))?;
+            passes::narrow(&mut inputs, last_merge, |group| self.merge_to_spill(group, true))?;
             let batch = self.batch_bytes(&inputs);
-            let spare =
-                self.budget.memory.saturating_sub(self.store.memory() + reader_bytes(&inputs));
+            let for_readers = last_merge.min(memory.saturating_sub(self.store.memory()));
+            let spare = for_readers.saturating_sub(reader_bytes(&inputs));
             *lock(&self.output) = Some(self.merge(inputs, spare, true)?);
             Ok(batch)
         };
@@ -214,13 +216,8 @@ impl Shuffle {
             Ok((cursor, on_disk))
         });
         let merger = Merger::new(runs.collect::<Result<_>>()?, batch)?;
-        let merged = Merged::new(
-            merger,
-            size,
-            self.budget.batches(batch),
-            &self.ordering,
-            self.supervisor.clone(),
-        )?;
+        let batches = self.state.lock().backlog.budget.batches(batch);
+        let merged = Merged::new(merger, size, batches, &self.ordering, self.supervisor.clone())?;
         if helped && size > batch as u64 {
             self.state.update(|state| state.ahead = Some(merged.ahead.clone()));
         }

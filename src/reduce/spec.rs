@@ -16,8 +16,10 @@ pub struct ReduceSpec {
     pub spill_compression: Compression,
     /// The AES key, if intermediate data is encrypted.
     pub cipher_key: Option<Vec<u8>>,
-    /// The native memory for stored segments and the merge together, in bytes.
-    pub budget: usize,
+    /// The most native memory for stored segments and the merge together, in bytes, and what that
+    /// can shrink to when the container fills up.
+    pub most_native: usize,
+    pub least_native: usize,
     pub container: Option<Container>,
     /// Whether each segment is decoded once on arrival, so that a bad stream fails its fetch.
     pub tries_streams: bool,

@@ -15,6 +15,7 @@ use std::sync::{Arc, Mutex, PoisonError, RwLock, Weak};
 
 use memmap2::MmapMut;
 
+use super::budget::Allowance;
 use crate::base::{Error, Result, lock};
 use crate::host::Files;
 use crate::io::cipher::{self, Cipher, Iv};
@@ -58,8 +59,7 @@ struct Disk {
 
 pub struct Store {
     disk: Arc<Disk>,
-    /// How many bins may be in memory at once.
-    memory_bins: usize,
+    allowance: Arc<Allowance>,
     state: Mutex<State>,
 }
 
@@ -71,9 +71,13 @@ struct State {
 }
 
 impl Store {
-    pub fn new(files: Arc<dyn Files>, cipher_key: Option<Vec<u8>>, memory: usize) -> Self {
+    pub fn new(
+        files: Arc<dyn Files>,
+        cipher_key: Option<Vec<u8>>,
+        allowance: Arc<Allowance>,
+    ) -> Self {
         let disk = Arc::new(Disk { files, cipher_key, read: 0.into(), written: 0.into() });
-        Self { disk, memory_bins: memory / BIN, state: Mutex::default() }
+        Self { disk, allowance, state: Mutex::default() }
     }
 
     /// Room for `len` bytes, or for as many of them as one bin has left.
@@ -93,7 +97,8 @@ impl Store {
 
     fn new_bin(&self, state: &mut State) -> Result<Extent> {
         state.in_memory.retain(|bin| bin.strong_count() > 0);
-        let fits = state.in_memory.len() < self.memory_bins;
+        let held = BIN * state.in_memory.len();
+        let fits = held + BIN <= self.allowance.budget(held).for_segments();
         let Some(memory) = fits.then(|| MmapMut::map_anon(BIN).ok()).flatten() else {
             return Ok(self.extent(Place::File(self.disk.create()?), 0, BIN as u64));
         };

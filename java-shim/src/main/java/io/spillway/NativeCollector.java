@@ -5,7 +5,6 @@ import io.spillway.bridge.NativeLibrary;
 import io.spillway.bridge.OwnCounters;
 import io.spillway.bridge.Startup;
 import io.spillway.map.MapPlan;
-import io.spillway.map.MapPlanner;
 import io.spillway.map.NativeOutputBuffer;
 import io.spillway.map.StockSettings;
 import io.spillway.plan.Settings;
@@ -34,7 +33,7 @@ public final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
           @Override
           protected String startNatively(Settings settings, TaskJvm jvm)
               throws IOException, ClassNotFoundException {
-            return start(context, MapPlanner.plan(context.getJobConf(), settings, jvm));
+            return start(context, MapPlan.of(context.getJobConf(), settings, jvm));
           }
         };
     Startup.Route route = startup.run();

@@ -60,11 +60,6 @@ public final class CombinerChoice extends Choice {
     }
   }
 
-  /** Users cannot change such a class, so they are not told how to. */
-  private static boolean isFrameworks(Class<?> type) {
-    return type.getName().startsWith("org.apache.");
-  }
-
   private String calledBack(String reason) {
     return type.getName() + " is called back: " + reason;
   }

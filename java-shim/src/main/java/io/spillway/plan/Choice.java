@@ -8,6 +8,11 @@ public abstract class Choice {
 
   protected Choice() {}
 
+  /** Users cannot change such a class, so they get no advice to. */
+  protected static boolean isFrameworks(Class<?> type) {
+    return type.getName().startsWith("org.apache.");
+  }
+
   /** How this part will run, and why. */
   public String description() {
     return description;

@@ -1,5 +1,7 @@
 package io.spillway.plan;
 
+import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.TaskType;
@@ -72,21 +74,43 @@ public final class Container {
         : UnitsConversionUtil.convert(units, ResourceInformation.MEMORY_MB.getUnits(), number);
   }
 
-  /** The scheduler rounds a request up. */
+  /**
+   * The job's copy of YARN's settings may be just the defaults of the machine that submitted it,
+   * and this machine's file may be out of date. Where they disagree, the lower limits are the safe
+   * ones.
+   */
   private static Container granted(JobConf job, long asked) {
+    Configuration site = new Configuration(false);
+    site.addResource(YarnConfiguration.YARN_SITE_CONFIGURATION_FILE);
+    Configuration node = new Configuration(job);
+    for (Map.Entry<String, String> setting : site) {
+      node.set(setting.getKey(), setting.getValue());
+    }
+    return rounded(job, asked).atMost(rounded(node, asked));
+  }
+
+  private Container atMost(Container other) {
+    boolean otherIsTighter =
+        virtualSize == null || (other.virtualSize != null && other.virtualSize < virtualSize);
+    return new Container(
+        Math.min(resident, other.resident), otherIsTighter ? other.virtualSize : virtualSize);
+  }
+
+  /** The scheduler rounds a request up. */
+  private static Container rounded(Configuration yarn, long asked) {
     long least =
-        job.getLong(
+        yarn.getLong(
             YarnConfiguration.RM_SCHEDULER_MINIMUM_ALLOCATION_MB,
             YarnConfiguration.DEFAULT_RM_SCHEDULER_MINIMUM_ALLOCATION_MB);
-    boolean fair = job.get(YarnConfiguration.RM_SCHEDULER, "").contains("FairScheduler");
-    long step = Math.max(1, fair ? job.getLong(FAIR_INCREMENT, DEFAULT_FAIR_INCREMENT) : least);
+    boolean fair = yarn.get(YarnConfiguration.RM_SCHEDULER, "").contains("FairScheduler");
+    long step = Math.max(1, fair ? yarn.getLong(FAIR_INCREMENT, DEFAULT_FAIR_INCREMENT) : least);
     long bytes = ((Math.max(asked, least) + step - 1) / step * step) << 20;
-    if (!job.getBoolean(
+    if (!yarn.getBoolean(
         YarnConfiguration.NM_VMEM_CHECK_ENABLED, YarnConfiguration.DEFAULT_NM_VMEM_CHECK_ENABLED)) {
       return new Container(bytes, null);
     }
     float ratio =
-        job.getFloat(
+        yarn.getFloat(
             YarnConfiguration.NM_VMEM_PMEM_RATIO, YarnConfiguration.DEFAULT_NM_VMEM_PMEM_RATIO);
     return new Container(bytes, (long) (bytes * (double) ratio));
   }

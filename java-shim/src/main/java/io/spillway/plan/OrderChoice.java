@@ -17,9 +17,6 @@ import org.apache.hadoop.io.WritableComparator;
 public final class OrderChoice extends Choice {
   private static final String IO = "org.apache.hadoop.io.";
 
-  /** Users cannot change these classes, so they get no advice to. */
-  private static final String FRAMEWORKS = "org.apache.";
-
   public final RawComparator<Object> comparator;
 
   /** Null if the order has to be guessed and checked, or supplied by the comparator. */
@@ -52,7 +49,7 @@ public final class OrderChoice extends Choice {
               + " and checked by "
               + (byCompareTo ? key + ".compareTo" : by)
               + ", which does the sorting if no guess passes";
-      if (byCompareTo && !key.startsWith(FRAMEWORKS)) {
+      if (byCompareTo && !isFrameworks(types.keyClass)) {
         advice = "register a raw comparator for " + key + " to make the check cheaper";
       }
     }

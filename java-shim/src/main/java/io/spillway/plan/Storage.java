@@ -37,9 +37,7 @@ public final class Storage {
 
   Storage(JobConf job, CodecSpec.Kind codec) throws IOException {
     encrypted = CryptoUtils.isEncryptedSpillEnabled(job);
-    diskIsLimited =
-        job.getLong(MRJobConfig.TASK_LOCAL_WRITE_LIMIT_BYTES, -1) >= 0
-            || job.getLong(MRJobConfig.JOB_SINGLE_DISK_LIMIT_BYTES, -1) >= 0;
+    diskIsLimited = limitsDisk(job);
     spillCompression = spillCompression(codec, diskIsLimited);
     String suite =
         job.get(
@@ -51,6 +49,11 @@ public final class Storage {
     } else {
       obstacle = null;
     }
+  }
+
+  public static boolean limitsDisk(JobConf job) {
+    return job.getLong(MRJobConfig.TASK_LOCAL_WRITE_LIMIT_BYTES, -1) >= 0
+        || job.getLong(MRJobConfig.JOB_SINGLE_DISK_LIMIT_BYTES, -1) >= 0;
   }
 
   /** LZ4 is quickest, but can be less dense than the codec that a limit was set for. */

@@ -26,6 +26,11 @@ public abstract class TaskPlan {
     obstacle = first(settings.obstacle(job, jvm), storage.obstacle, ownObstacle, codec.obstacle());
   }
 
+  /** Hadoop's getters report a missing class or a malformed value with an unchecked exception. */
+  protected static IOException invalidSetting(RuntimeException cause) {
+    return new IOException("Invalid job setting: " + cause, cause);
+  }
+
   private static String first(String... obstacles) {
     for (String obstacle : obstacles) {
       if (obstacle != null) {

@@ -10,7 +10,7 @@ public final class ReduceMemory extends Choice {
   /** Without a container nothing says what the machine can spare. Beyond this, files do as well. */
   private static final long WITHOUT_CONTAINER = 256 << 20;
 
-  /** Enough to merge ten compressed files at once, as stock does however little it may buffer. */
+  /** Enough to merge ten Snappy or LZ4 files at once, as stock does however little it buffers. */
   private static final long LEAST = 4 << 20;
 
   /** In bytes. */

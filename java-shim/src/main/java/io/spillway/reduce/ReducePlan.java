@@ -1,10 +1,12 @@
 package io.spillway.reduce;
 
 import io.spillway.plan.Settings;
+import io.spillway.plan.Storage;
 import io.spillway.plan.TaskJvm;
 import io.spillway.plan.TaskPlan;
 import java.io.IOException;
 import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapreduce.MRJobConfig;
 
 /** What of one reduce task runs natively, and why. It needs neither a task nor the library. */
 public final class ReducePlan extends TaskPlan {
@@ -13,7 +15,7 @@ public final class ReducePlan extends TaskPlan {
   final TaskJvm jvm;
 
   private ReducePlan(JobConf job, Settings settings, TaskJvm jvm) throws IOException {
-    super(job, settings, jvm, null);
+    super(job, settings, jvm, ownObstacle(job));
     this.jvm = jvm;
     memory = new ReduceMemory(job, jvm);
   }
@@ -27,9 +29,22 @@ public final class ReducePlan extends TaskPlan {
     try {
       return new ReducePlan(job, settings, jvm);
     } catch (RuntimeException e) {
-      // This is how Hadoop's getters report a missing class or a malformed value.
-      throw new IOException("Invalid job setting: " + e, e);
+      throw invalidSetting(e);
     }
+  }
+
+  /**
+   * Stock otherwise writes all of its input at least once, and the native shuffle writes no more.
+   */
+  private static String ownObstacle(JobConf job) {
+    if (!Storage.limitsDisk(job)) {
+      return null;
+    }
+    String limited = "the job limits its use of local disks, and ";
+    if (job.getFloat(MRJobConfig.REDUCE_INPUT_BUFFER_PERCENT, 0) > 0) {
+      return limited + MRJobConfig.REDUCE_INPUT_BUFFER_PERCENT + " lets stock write less";
+    }
+    return job.getCombinerClass() == null ? null : limited + "stock combines what it writes";
   }
 
   @Override

@@ -4,6 +4,7 @@ import io.spillway.codec.CodecSpec;
 import io.spillway.order.OrderSpec;
 import io.spillway.plan.Container;
 import io.spillway.plan.Storage;
+import io.spillway.plan.TaskJvm;
 import java.io.IOException;
 
 /** The twin of Rust's {@code ReduceSpec}, which describes the fields. */
@@ -13,7 +14,8 @@ final class ReduceSpec {
   final CodecSpec codec;
   final Storage.SpillCompression spillCompression;
   final byte[] cipherKey;
-  final long budget;
+  final long mostNative;
+  final long leastNative = TaskJvm.LEAST_NATIVE;
   final Container container;
   final boolean triesStreams;
 
@@ -24,7 +26,7 @@ final class ReduceSpec {
     codec = plan.codec.spec;
     spillCompression = plan.storage.spillCompression;
     cipherKey = plan.storage.cipherKey();
-    budget = plan.memory.budget;
+    mostNative = plan.memory.budget;
     container = plan.jvm.container;
     // An earlier attempt may have failed on a bad stream, for which the map has to be blamed.
     triesStreams = plan.jvm.attempt > 0;

@@ -73,6 +73,16 @@ class CallingThreadTest {
   }
 
   @Test
+  void itStaysThereAfterASpillIfTheComparatorRunsInTheSameMerge() throws Exception {
+    JobConf conf = wordJob(2);
+    conf.setMapOutputCompressorClass(WatchedCodec.class);
+    ScriptedComparator.install(conf, (Text a, Text b) -> b.compareTo(a));
+    CALLERS.clear();
+    assertAsModel(conf, words(3 * SPILLING, 2));
+    assertThat(CALLERS).containsExactly(Thread.currentThread());
+  }
+
+  @Test
   void onceStockHasSpilledTheComparatorRunsBesideTheMapper() throws Exception {
     JobConf conf = wordJob(2);
     ScriptedComparator.install(

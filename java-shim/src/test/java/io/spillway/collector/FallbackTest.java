@@ -19,6 +19,10 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.compress.DefaultCodec;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.util.HeapSort;
+import org.apache.hadoop.util.IndexedSortable;
+import org.apache.hadoop.util.IndexedSorter;
+import org.apache.hadoop.util.Progressable;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -101,6 +105,28 @@ class FallbackTest {
     conf.setMapOutputCompressorClass(CountedCodec.class);
     CountedCodec.MADE.set(-1);
     Fallbacks.assertUsesStock(conf, 0, "StackOverflowError");
+  }
+
+  @Test
+  void aJobWithItsOwnSorterUsesStockAndOneWithHadoopsOtherSorterDoesNot() throws Exception {
+    conf.setClass(MRJobConfig.MAP_SORT_CLASS, HeapSort.class, IndexedSorter.class);
+    assertAttemptIsNative(0);
+
+    conf.setClass(MRJobConfig.MAP_SORT_CLASS, LeavesUnsorted.class, IndexedSorter.class);
+    conf.setNumReduceTasks(1);
+    try (MapRun run = MapRun.spillway(conf)) {
+      assertThat(new Outcome(run, words(1000, 1)).partitions)
+          .isEqualTo(Outcome.ofStock(conf, words(1000, 1)).partitions);
+      assertThat(run.log.containing(Fallbacks.LOG_LINE).get(0)).contains("LeavesUnsorted");
+    }
+  }
+
+  public static final class LeavesUnsorted implements IndexedSorter {
+    @Override
+    public void sort(IndexedSortable records, int from, int to) {}
+
+    @Override
+    public void sort(IndexedSortable records, int from, int to, Progressable progress) {}
   }
 
   /** Fails when the count reaches zero. */

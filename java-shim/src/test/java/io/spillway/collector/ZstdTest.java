@@ -7,7 +7,6 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import com.github.luben.zstd.Zstd;
 import io.spillway.bridge.NativeLibrary;
 import io.spillway.map.MapPlan;
-import io.spillway.map.MapPlanner;
 import io.spillway.map.NativeOutputBuffer;
 import io.spillway.plan.Settings;
 import io.spillway.plan.TaskJvm;
@@ -78,8 +77,7 @@ class ZstdTest {
   private MapOutput writeWithoutAskingHadoop(Records records, File folder) throws Exception {
     StandaloneMapTask task = new StandaloneMapTask(conf, 0, folder);
     MapPlan plan =
-        MapPlanner.plan(
-            task.job, new Settings(task.job), TaskJvm.current(task.job, TaskType.MAP, 0));
+        MapPlan.of(task.job, new Settings(task.job), TaskJvm.current(task.job, TaskType.MAP, 0));
     NativeLibrary.load();
     MapOutputCollector<Object, Object> collector = new NativeOutputBuffer<>(plan);
     collector.init(task.context());

@@ -12,9 +12,11 @@ import io.spillway.testing.Outcome;
 import io.spillway.testing.Records;
 import java.io.IOException;
 import java.util.Arrays;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -42,6 +44,37 @@ class MappersContextTest {
   @Test
   void aMapperThatWaitsForItDoesNotDeadlock() throws Exception {
     assertThat(straysKept(Confs.SPILLWAY, 9.5)).isEqualTo(9);
+  }
+
+  @Test
+  void largeRecordsThatItWritesDuringAFlushFindBuffers() throws Exception {
+    JobConf conf = withMinSpills(job(FillsTheBuffers.class), 1000);
+    conf.setNumReduceTasks(1);
+    conf.setInt(MRJobConfig.IO_SORT_MB, 8);
+    FillsTheBuffers.left = FillsTheBuffers.RECORDS;
+    try (MapRun run = MapRun.spillway(conf)) {
+      saved = run;
+      Records records =
+          out -> words(8 * PER_SPILL + 20, 20_000).emit((k, v, p) -> out.collect(k, v, 0));
+      assertThat(new Outcome(run, records).partitions.get(0))
+          .filteredOn(record -> record.readKey(new Text()).getLength() > FillsTheBuffers.PADDING)
+          .hasSize(FillsTheBuffers.RECORDS);
+    }
+  }
+
+  /** Its records are more than our buffers hold, and less than one of stock's runs. */
+  static class FillsTheBuffers extends Combining.NewCombiner {
+    static final int RECORDS = 60;
+    static final int PADDING = 100_000;
+    static volatile int left;
+
+    @Override
+    protected void cleanup(Context context) throws IOException, InterruptedException {
+      for (int record = left; record > 0; record--) {
+        saved.collect(new Text(record + StringUtils.repeat('x', PADDING)), new IntWritable(1), 0);
+      }
+      left = 0;
+    }
   }
 
   private static int straysKept(String collector, double runs) throws Exception {

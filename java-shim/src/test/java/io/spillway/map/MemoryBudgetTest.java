@@ -31,7 +31,7 @@ class MemoryBudgetTest {
       job.set(
           setting.substring(0, setting.indexOf('=')), setting.substring(setting.indexOf('=') + 1));
     }
-    MapPlan plan = MapPlanner.plan(job, new Settings(job), TaskJvm.onYarn(job, TaskType.MAP));
+    MapPlan plan = MapPlan.of(job, new Settings(job), TaskJvm.onYarn(job, TaskType.MAP));
     MemoryBudget.Sizes sizes = plan.memory.sizes;
     assertThat(plan.obstacle).isNull();
     assertThat(

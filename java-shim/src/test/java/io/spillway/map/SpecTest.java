@@ -4,8 +4,6 @@ import static io.spillway.testing.Samples.wordJob;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.spillway.bridge.NativeLibrary;
 import io.spillway.bridge.Spec;
 import io.spillway.fold.Fold;
@@ -13,6 +11,7 @@ import io.spillway.plan.Settings;
 import io.spillway.plan.TaskJvm;
 import io.spillway.testing.Confs;
 import io.spillway.testing.KeyKind;
+import io.spillway.testing.Specs;
 import java.io.IOException;
 import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.mapred.JobConf;
@@ -90,14 +89,10 @@ class SpecTest {
 
   private static String json(JobConf job) throws IOException {
     return Spec.toJson(
-        new MapSpec(MapPlanner.plan(job, new Settings(job), TaskJvm.onYarn(job, TaskType.MAP))));
+        new MapSpec(MapPlan.of(job, new Settings(job), TaskJvm.onYarn(job, TaskType.MAP))));
   }
 
   private static void assertRoundTrip(String json) throws IOException {
-    assertThat(withoutNulls(MapSession.echo(json))).isEqualTo(withoutNulls(json));
-  }
-
-  private static JsonNode withoutNulls(String json) throws IOException {
-    return new ObjectMapper().readTree(json.replaceAll(",\"\\w+\":null|\"\\w+\":null,?", ""));
+    assertThat(Specs.withoutNulls(MapSession.echo(json))).isEqualTo(Specs.withoutNulls(json));
   }
 }

@@ -24,6 +24,7 @@ import java.util.function.IntFunction;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.compress.CompressionCodec;
 import org.apache.hadoop.io.compress.GzipCodec;
+import org.apache.hadoop.io.compress.Lz4Codec;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.RawKeyValueIterator;
 import org.apache.hadoop.mapreduce.MRJobConfig;
@@ -97,6 +98,43 @@ class ShuffleMemoryTest {
                 assertThat(reducers.isDirect()).isTrue();
               }
             });
+  }
+
+  @Test
+  void aContainerThatIsCrowdedBeforeTheFirstFetchIsNotOverfilled() throws Exception {
+    new ChildJvm()
+        .fullHeap(128)
+        .run(
+            () -> {
+              JobConf conf = Samples.blobJob(1);
+              conf.setMapOutputCompressorClass(Lz4Codec.class);
+              conf.setInt(MRJobConfig.REDUCE_MEMORY_MB, 360);
+              try (MapOutputs maps = new MapOutputs(conf).addSorted(Samples.blobs(400, 1000, 1));
+                  ReduceRun run = ReduceRun.spillway(maps)) {
+                byte[] segment = Files.readAllBytes(maps.files.get(0).toPath());
+                int room = 360 - (int) ThisProcess.residentMegabytes();
+                ByteBuffer jobs = ByteBuffer.allocateDirect((room - 48) << 20);
+                for (int map = 0; map < 300; map++) {
+                  FetchFaultsTest.fetch(run, map, segment, maps.rawLength(0)).commit();
+                }
+                assertThat(countSorted(run.finalMerge())).isEqualTo(120_000);
+                assertThat(ThisProcess.peakResidentMegabytes()).isLessThan(360);
+                assertThat(jobs.isDirect()).isTrue();
+              }
+            });
+  }
+
+  /** Readers cannot be given back, should the reducer start a large process. */
+  @Test
+  void theLastMergeDoesNotFillAWideBudgetWithReaders() throws Exception {
+    JobConf conf = Samples.blobJob(1);
+    conf.setMapOutputCompressorClass(Lz4Codec.class);
+    try (MapOutputs maps = new MapOutputs(conf).addAsEmitted(ascending(400, 1000));
+        ReduceRun run = ReduceRun.spillway(maps.repeatTo(300)).locally()) {
+      assertThat(countSorted(run.shuffle())).isEqualTo(120_000);
+      assertThat(run.log.containing("up to 256 MB of native memory")).hasSize(1);
+      assertThat(run.summary()).doesNotContain(" 0 early merges");
+    }
   }
 
   /** Each encrypted fetch takes 256 KB of direct memory, which only a collection would free. */

@@ -20,6 +20,8 @@ import org.apache.hadoop.mapred.RawKeyValueIterator;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Falling back, strict mode, the log and {@code spillway.verify}. */
 @Timeout(120)
@@ -68,6 +70,19 @@ class ShuffleModesTest {
     }
     conf.set(Confs.MODE, "auto");
     assertUsesStock(0, "plenty", 1);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "mapreduce.reduce.input.buffer.percent, 0.9, lets stock write less",
+    "mapred.combiner.class, org.apache.hadoop.mapred.lib.IdentityReducer, stock combines"
+  })
+  void aDiskLimitThatOnlyStockIsSureToKeepFallsBack(String name, String value, String reason)
+      throws Exception {
+    conf.set(Confs.MODE, "auto");
+    conf.set(name, value);
+    conf.setLong(MRJobConfig.TASK_LOCAL_WRITE_LIMIT_BYTES, 100 << 20);
+    assertUsesStock(0, reason, 1);
   }
 
   @Test

@@ -1,7 +1,7 @@
 package io.spillway.tools.check;
 
 import io.spillway.bridge.NativeLibrary;
-import io.spillway.map.MapPlanner;
+import io.spillway.map.MapPlan;
 import io.spillway.plan.Settings;
 import io.spillway.plan.TaskJvm;
 import io.spillway.tools.cli.Texts;
@@ -83,7 +83,7 @@ final class HostCheck {
   private boolean roundTrip(String subject, JobConf job, boolean required) {
     try {
       String obstacle =
-          MapPlanner.plan(job, new Settings(job), TaskJvm.current(job, TaskType.MAP, 0)).obstacle;
+          MapPlan.of(job, new Settings(job), TaskJvm.current(job, TaskType.MAP, 0)).obstacle;
       if (obstacle == null) {
         RoundTrip.run(job);
         findings.add(subject, "ok");

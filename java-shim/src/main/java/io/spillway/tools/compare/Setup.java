@@ -3,7 +3,7 @@ package io.spillway.tools.compare;
 import io.spillway.NativeCollector;
 import io.spillway.NativeShuffle;
 import io.spillway.fold.Fold;
-import io.spillway.map.MapPlanner;
+import io.spillway.map.MapPlan;
 import io.spillway.plan.Settings;
 import io.spillway.plan.TaskJvm;
 import io.spillway.tools.cli.OwnJar;
@@ -98,7 +98,7 @@ final class Setup {
     }
     try {
       Fold fold =
-          MapPlanner.plan(job, new Settings(job), TaskJvm.onYarn(job, TaskType.MAP)).combiner.fold;
+          MapPlan.of(job, new Settings(job), TaskJvm.onYarn(job, TaskType.MAP)).combiner.fold;
       return fold != null && fold.isExact() ? fold : null;
     } catch (IOException | RuntimeException | LinkageError e) {
       // The tasks meet the same fault, and report it as they would without compare.

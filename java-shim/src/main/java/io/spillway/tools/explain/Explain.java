@@ -1,7 +1,6 @@
 package io.spillway.tools.explain;
 
 import io.spillway.map.MapPlan;
-import io.spillway.map.MapPlanner;
 import io.spillway.plan.Choice;
 import io.spillway.plan.Settings;
 import io.spillway.plan.TaskJvm;
@@ -52,7 +51,7 @@ public final class Explain implements Command {
     Settings settings = new Settings(job);
     TaskJvm mapJvm = TaskJvm.onYarn(job, TaskType.MAP);
     TaskJvm reduceJvm = TaskJvm.onYarn(job, TaskType.REDUCE);
-    MapPlan map = MapPlanner.plan(job, settings, mapJvm);
+    MapPlan map = MapPlan.of(job, settings, mapJvm);
     ReducePlan reduce = ReducePlan.of(job, settings, reduceJvm);
 
     boolean mapsStart = Selection.ofMaps(job).print(settings, map.obstacle, out);

@@ -1,7 +1,6 @@
 package io.spillway.tools.explain;
 
 import io.spillway.map.MapPlan;
-import io.spillway.map.MapPlanner;
 import io.spillway.map.StockSettings;
 import io.spillway.plan.Settings;
 import io.spillway.plan.TaskJvm;
@@ -101,7 +100,7 @@ final class Remarks {
     if (!job.getBoolean(MRJobConfig.JOB_UBERTASK_ENABLE, false) || heap <= 0) {
       return;
     }
-    MapPlan uber = MapPlanner.plan(job, settings, TaskJvm.inMaster(job, TaskType.MAP, heap << 20));
+    MapPlan uber = MapPlan.of(job, settings, TaskJvm.inMaster(job, TaskType.MAP, heap << 20));
     if (uber.memory.sizes.mostNative != plan.memory.sizes.mostNative) {
       lines.add(
           "If the job is small enough to run inside its master (uber mode), a map task takes "
