@@ -17,8 +17,10 @@ fn hash(path: &Path, hasher: &mut DefaultHasher) -> std::io::Result<()> {
 
 fn main() -> std::io::Result<()> {
     let mut hasher = DefaultHasher::new();
-    hash(Path::new("src"), &mut hasher)?;
-    println!("cargo::rerun-if-changed=src");
+    for source in ["src", "Cargo.lock"] {
+        hash(Path::new(source), &mut hasher)?;
+        println!("cargo::rerun-if-changed={source}");
+    }
     let version = env!("CARGO_PKG_VERSION");
     println!("cargo::rustc-env=SPILLWAY_BUILD={version}+build.{:016x}", hasher.finish());
     Ok(())

@@ -29,7 +29,7 @@ pub fn first_disorder<'a>(
 }
 
 /// The comparator's signs if it rejects `keys`. Otherwise makes room for the keys that follow.
-pub fn disorder(keys: &mut Keys, comparator: &dyn Comparator) -> Result<Option<Vec<i32>>> {
+fn disorder(keys: &mut Keys, comparator: &dyn Comparator) -> Result<Option<Vec<i32>>> {
     if keys.count() > 1 {
         let signs = comparator.compare_neighbours(keys)?;
         if signs.iter().any(|&sign| sign > 0) {

@@ -18,7 +18,7 @@ mod variants;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
 
-pub use check::{Checked, disorder, first_disorder};
+pub use check::{Checked, first_disorder};
 use learner::Learner;
 
 use crate::base::{Result, lock};

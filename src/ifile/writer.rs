@@ -88,19 +88,19 @@ struct Segments {
     index_crc: crc32fast::Hasher,
     stream: Box<dyn Stream>,
     key: Option<Vec<u8>>,
-    open: Option<Segment>,
+    open: Option<OpenSegment>,
 }
 
-struct Segment {
+struct OpenSegment {
     offset: u64,
     raw_len: u64,
     crc: crc32fast::Hasher,
 }
 
 impl Segments {
-    fn start(&mut self) -> Result<Segment> {
+    fn start(&mut self) -> Result<OpenSegment> {
         let mut segment =
-            Segment { offset: self.data.position, raw_len: 0, crc: crc32fast::Hasher::new() };
+            OpenSegment { offset: self.data.position, raw_len: 0, crc: crc32fast::Hasher::new() };
         if let Some(key) = &self.key {
             let mut iv = cipher::fresh_iv()?;
             self.data.write(&mut segment.offset.to_be_bytes())?;
@@ -111,7 +111,7 @@ impl Segments {
         Ok(segment)
     }
 
-    fn end(&mut self, segment: Segment) -> Result<()> {
+    fn end(&mut self, segment: OpenSegment) -> Result<()> {
         self.data.write(&mut segment.crc.finalize().to_be_bytes())?;
         self.data.cipher = None;
         let numbers = [segment.offset, segment.raw_len, self.data.position - segment.offset];

@@ -9,9 +9,10 @@ use jni::{EnvUnowned, jni_sig, jni_str};
 
 use super::batch::JavaBatch;
 use super::comparator::JavaKeyWork;
+use super::handle::{Handle, into_raw};
 use super::heap::JavaHeap;
 use super::task::{JavaObject, long};
-use super::{entry, logger, read_spec};
+use super::{echo, entry, infallible_entry, logger, read_spec};
 use crate::base::Result;
 use crate::host::Supervisor;
 use crate::map::{Collector, MapHost, MapSpec, MapTask};
@@ -30,24 +31,13 @@ impl MapTask for JavaObject {
     }
 }
 
-/// # Safety
-/// `handle` came from `open` and has not been given to `free`. `Session` sees to that.
-unsafe fn collector<'a>(handle: jlong) -> &'a Collector {
-    // SAFETY: the caller's promise. A collector is only ever used through shared references.
-    unsafe { &*(handle as *const Collector) }
-}
-
-/// The spec as this side understands it, for the test that both sides agree.
 #[unsafe(no_mangle)]
 extern "system" fn Java_io_spillway_map_MapSession_echo<'local>(
     env: EnvUnowned<'local>,
     _: JClass,
     spec: JString,
 ) -> JString<'local> {
-    entry(env, |env| {
-        let spec: MapSpec = read_spec(env, &spec)?;
-        Ok(env.new_string(serde_json::to_string(&spec)?)?)
-    })
+    echo::<MapSpec>(env, &spec)
 }
 
 #[unsafe(no_mangle)]
@@ -75,99 +65,80 @@ extern "system" fn Java_io_spillway_map_MapSession_open(
             task,
             supervisor,
         };
-        Ok(Box::into_raw(Box::new(Collector::new(read_spec(env, &spec)?, host)?)) as jlong)
+        Ok(into_raw(Collector::new(read_spec(env, &spec)?, host)?))
     })
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "system" fn Java_io_spillway_map_MapSession_collect(
+extern "system" fn Java_io_spillway_map_MapSession_collect(
     env: EnvUnowned,
     _: JClass,
-    handle: jlong,
+    handle: Handle<Collector>,
     batch: JObject,
 ) {
-    // SAFETY: see `collector`.
-    entry(env, |env| unsafe { collector(handle) }.collect(&JavaBatch::new(env, &batch)?));
+    entry(env, |env| handle.collect(&JavaBatch::new(env, &batch)?));
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "system" fn Java_io_spillway_map_MapSession_lendHeap(
+extern "system" fn Java_io_spillway_map_MapSession_lendHeap(
     env: EnvUnowned,
     _: JClass,
-    handle: jlong,
+    handle: Handle<Collector>,
     bytes: jlong,
 ) {
-    // SAFETY: see `collector`.
-    entry(env, |_| unsafe { collector(handle) }.lend_heap(bytes as usize));
+    entry(env, |_| handle.lend_heap(bytes as usize));
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "system" fn Java_io_spillway_map_MapSession_drain(
+extern "system" fn Java_io_spillway_map_MapSession_drain(
     env: EnvUnowned,
     _: JClass,
-    handle: jlong,
+    handle: Handle<Collector>,
 ) {
-    // SAFETY: see `collector`.
-    entry(env, |_| unsafe { collector(handle) }.drain());
+    entry(env, |_| handle.drain());
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "system" fn Java_io_spillway_map_MapSession_finish(
+extern "system" fn Java_io_spillway_map_MapSession_finish(
     env: EnvUnowned,
     _: JClass,
-    handle: jlong,
+    handle: Handle<Collector>,
 ) -> jlong {
-    // SAFETY: see `collector`.
-    entry(env, |_| Ok(unsafe { collector(handle) }.finish()? as jlong))
+    entry(env, |_| Ok(handle.finish()? as jlong))
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "system" fn Java_io_spillway_map_MapSession_route<'local>(
+extern "system" fn Java_io_spillway_map_MapSession_route<'local>(
     env: EnvUnowned<'local>,
     _: JClass,
-    handle: jlong,
+    handle: Handle<Collector>,
 ) -> JString<'local> {
-    entry(env, |env| {
-        // SAFETY: see `collector`.
-        Ok(env.new_string(unsafe { collector(handle) }.route().name())?)
-    })
+    entry(env, |env| Ok(env.new_string(handle.route().name())?))
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "system" fn Java_io_spillway_map_MapSession_work(
+extern "system" fn Java_io_spillway_map_MapSession_work(
     env: EnvUnowned,
     _: JObject,
-    handle: jlong,
+    handle: Handle<Collector>,
 ) {
-    entry(env, |_| {
-        // SAFETY: see `collector`.
-        unsafe { collector(handle) }.work();
-        Ok(())
-    });
+    infallible_entry(env, || handle.work());
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "system" fn Java_io_spillway_map_MapSession_stop(
+extern "system" fn Java_io_spillway_map_MapSession_stop(
     env: EnvUnowned,
     _: JObject,
-    handle: jlong,
+    handle: Handle<Collector>,
 ) {
-    entry(env, |_| {
-        // SAFETY: see `collector`.
-        unsafe { collector(handle) }.stop();
-        Ok(())
-    });
+    infallible_entry(env, || handle.stop());
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "system" fn Java_io_spillway_map_MapSession_free(
+extern "system" fn Java_io_spillway_map_MapSession_free(
     env: EnvUnowned,
     _: JObject,
-    handle: jlong,
+    handle: Handle<Collector>,
 ) {
-    entry(env, |_| {
-        // SAFETY: `open` made the box, and `Session` frees it once, after its last user has left.
-        drop(unsafe { Box::from_raw(handle as *mut Collector) });
-        Ok(())
-    });
+    infallible_entry(env, || handle.free());
 }

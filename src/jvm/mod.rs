@@ -8,6 +8,7 @@ mod batch;
 mod combiner;
 mod comparator;
 mod error;
+mod handle;
 mod heap;
 mod logger;
 mod map;
@@ -16,6 +17,7 @@ mod task;
 
 use jni::objects::{JClass, JString};
 use jni::{Env, EnvUnowned};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::base::Result;
@@ -31,6 +33,25 @@ fn entry<'local, T: Default + 'local>(
 /// Reads what `io.spillway.bridge.Spec` wrote.
 fn read_spec<T: DeserializeOwned>(env: &Env, json: &JString) -> Result<T> {
     Ok(serde_json::from_str(&json.try_to_string(env)?)?)
+}
+
+/// For the entry points whose work returns no error.
+fn infallible_entry(env: EnvUnowned, work: impl FnOnce()) {
+    entry(env, |_| {
+        work();
+        Ok(())
+    });
+}
+
+/// A spec as this side understands it, for the test that both sides agree.
+fn echo<'local, T: DeserializeOwned + Serialize>(
+    env: EnvUnowned<'local>,
+    json: &JString,
+) -> JString<'local> {
+    entry(env, |env| {
+        let spec: T = read_spec(env, json)?;
+        Ok(env.new_string(serde_json::to_string(&spec)?)?)
+    })
 }
 
 #[unsafe(no_mangle)]

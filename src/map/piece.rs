@@ -9,13 +9,13 @@ use crate::merge::passes::Input;
 use crate::record::{BoxedRun, Run, WINDOW};
 use crate::spill::{Spill, SpillStore};
 
-enum Home {
+enum Contents {
     Buffer(Box<Buffer>),
     Spill(Spill),
 }
 
 pub struct Piece {
-    home: Arc<Mutex<Home>>,
+    contents: Arc<Mutex<Contents>>,
     /// Those that a buffer has folded on arrival are counted singly.
     pub records: u64,
     pub longest_key: usize,
@@ -28,24 +28,24 @@ pub struct Piece {
 impl Piece {
     pub fn in_buffer(buffer: Buffer, stock_run: u64) -> Self {
         let (records, longest_key) = (buffer.records, buffer.longest_key);
-        let home = Arc::new(Mutex::new(Home::Buffer(Box::new(buffer))));
-        Self { home, records, longest_key, stock_run, oversized: false }
+        let contents = Arc::new(Mutex::new(Contents::Buffer(Box::new(buffer))));
+        Self { contents, records, longest_key, stock_run, oversized: false }
     }
 
     pub fn in_spill(spill: Spill, records: u64, longest_key: usize, stock_run: u64) -> Self {
-        let home = Arc::new(Mutex::new(Home::Spill(spill)));
-        Self { home, records, longest_key, stock_run, oversized: false }
+        let contents = Arc::new(Mutex::new(Contents::Spill(spill)));
+        Self { contents, records, longest_key, stock_run, oversized: false }
     }
 
     pub fn with_buffer<T>(&self, work: impl FnOnce(&mut Buffer) -> T) -> Option<T> {
-        match &mut *lock(&self.home) {
-            Home::Buffer(buffer) => Some(work(buffer)),
-            Home::Spill(_) => None,
+        match &mut *lock(&self.contents) {
+            Contents::Buffer(buffer) => Some(work(buffer)),
+            Contents::Spill(_) => None,
         }
     }
 
     pub fn is_on_disk(&self) -> bool {
-        matches!(&*lock(&self.home), Home::Spill(spill) if !spill.is_parked())
+        matches!(&*lock(&self.contents), Contents::Spill(spill) if !spill.is_parked())
     }
 
     pub fn is_larger_than(&self, capacity: usize) -> bool {
@@ -54,24 +54,24 @@ impl Piece {
 
     /// `spill` holds the same bytes as reading the piece gives.
     pub fn move_to(&self, spill: Spill) {
-        *lock(&self.home) = Home::Spill(spill);
+        *lock(&self.contents) = Contents::Spill(spill);
     }
 
     /// Its buffer, if it still has one, for use again.
     pub fn into_buffer(self) -> Option<Buffer> {
-        match Arc::into_inner(self.home)?.into_inner().ok()? {
-            Home::Buffer(buffer) => Some(*buffer),
-            Home::Spill(_) => None,
+        match Arc::into_inner(self.contents)?.into_inner().ok()? {
+            Contents::Buffer(buffer) => Some(*buffer),
+            Contents::Spill(_) => None,
         }
     }
 
     /// With `consume`, it cannot be opened again.
     pub fn open(&self, store: &Arc<SpillStore>, consume: bool) -> Result<BoxedRun<'static>> {
-        if let Home::Spill(spill) = &*lock(&self.home) {
+        if let Contents::Spill(spill) = &*lock(&self.contents) {
             return store.open(spill, consume);
         }
         Ok(Box::new(MovableRun {
-            home: self.home.clone(),
+            contents: self.contents.clone(),
             store: store.clone(),
             position: Position::default(),
             partitions: 0,
@@ -83,25 +83,25 @@ impl Piece {
 
 impl Input for Piece {
     fn size(&self) -> u64 {
-        match &*lock(&self.home) {
-            Home::Buffer(buffer) => buffer.run_size(),
-            Home::Spill(spill) => spill.size,
+        match &*lock(&self.contents) {
+            Contents::Buffer(buffer) => buffer.run_size(),
+            Contents::Spill(spill) => spill.size,
         }
     }
 
     fn reader_bytes(&self) -> usize {
         // A merge holds each run's current key whole, and again in the form that it compares.
         2 * self.longest_key
-            + match &*lock(&self.home) {
-                Home::Buffer(_) => WINDOW,
-                Home::Spill(spill) => spill.reader_bytes(),
+            + match &*lock(&self.contents) {
+                Contents::Buffer(_) => WINDOW,
+                Contents::Spill(spill) => spill.reader_bytes(),
             }
     }
 }
 
 /// Reads a buffer, and carries on in the spill if the piece moves.
 struct MovableRun {
-    home: Arc<Mutex<Home>>,
+    contents: Arc<Mutex<Contents>>,
     store: Arc<SpillStore>,
     position: Position,
     /// How many partitions have been started, and how much of the last has been read.
@@ -135,9 +135,9 @@ impl MovableRun {
         in_buffer: impl FnOnce(&mut Position, &Buffer) -> T,
     ) -> Result<Option<T>> {
         if self.moved.is_none() {
-            match &*lock(&self.home) {
-                Home::Buffer(buffer) => return Ok(Some(in_buffer(&mut self.position, buffer))),
-                Home::Spill(spill) => self.moved = Some(self.catch_up(spill)?),
+            match &*lock(&self.contents) {
+                Contents::Buffer(buffer) => return Ok(Some(in_buffer(&mut self.position, buffer))),
+                Contents::Spill(spill) => self.moved = Some(self.catch_up(spill)?),
             }
         }
         Ok(None)

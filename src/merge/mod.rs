@@ -23,9 +23,9 @@ pub const MAX_RUNS: usize = 4096;
 
 pub fn by_order<'a>(runs: Vec<BoxedRun<'a>>, order: &Arc<Order>) -> BoxedRun<'a> {
     match order.sort_keys() {
-        Kind::Number(keys) => Merger::boxed(runs, LoserTree::new(keys)),
-        Kind::Verbatim(keys) => Merger::boxed(runs, LoserTree::new(keys)),
-        Kind::Normalized(keys) => Merger::boxed(runs, LoserTree::new(keys)),
+        Kind::Number(keys) => MergedRun::boxed(runs, LoserTree::new(keys)),
+        Kind::Verbatim(keys) => MergedRun::boxed(runs, LoserTree::new(keys)),
+        Kind::Normalized(keys) => MergedRun::boxed(runs, LoserTree::new(keys)),
     }
 }
 
@@ -39,7 +39,7 @@ pub fn picker(order: &Arc<Order>) -> Box<dyn Picker> {
 }
 
 pub fn in_host<'a>(runs: Vec<BoxedRun<'a>>, comparator: Arc<dyn Comparator>) -> BoxedRun<'a> {
-    Merger::boxed(runs, HostPicker::new(comparator))
+    MergedRun::boxed(runs, HostPicker::new(comparator))
 }
 
 /// Chooses the cursor with the least key. It never assumes that a run is sorted: a combiner's
@@ -52,7 +52,7 @@ pub trait Picker: Send {
     fn next(&mut self, cursors: &[Cursor], last: usize) -> Result<Option<usize>>;
 }
 
-struct Merger<'a, P> {
+struct MergedRun<'a, P> {
     cursors: Vec<Cursor<'a>>,
     /// The partition at which each run stands. At first all are due to move on from this one.
     partitions: Vec<Option<u32>>,
@@ -63,7 +63,7 @@ struct Merger<'a, P> {
     only: Option<usize>,
 }
 
-impl<'a, P: Picker + 'a> Merger<'a, P> {
+impl<'a, P: Picker + 'a> MergedRun<'a, P> {
     fn boxed(runs: Vec<BoxedRun<'a>>, picker: P) -> BoxedRun<'a> {
         let partitions = vec![Some(0); runs.len()];
         let cursors = runs.into_iter().map(Cursor::new).collect();
@@ -71,7 +71,7 @@ impl<'a, P: Picker + 'a> Merger<'a, P> {
     }
 }
 
-impl<P: Picker> Run for Merger<'_, P> {
+impl<P: Picker> Run for MergedRun<'_, P> {
     fn next_partition(&mut self) -> Result<Option<u32>> {
         for (cursor, partition) in self.cursors.iter_mut().zip(&mut self.partitions) {
             if partition.is_some() && *partition == self.partition {

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, MutexGuard};
 use std::time::{Duration, Instant};
 
-use super::merger::{Batch, Merger};
+use super::merger::{MergedBatch, Merger};
 use crate::base::{Result, Watched};
 use crate::host::Supervisor;
 
@@ -22,8 +22,8 @@ struct State {
     merger: Option<Merger>,
     /// False while the merger calls the job's comparator, which only the reader's thread may do.
     helpable: bool,
-    full: VecDeque<Batch>,
-    empty: Vec<Batch>,
+    full: VecDeque<MergedBatch>,
+    empty: Vec<MergedBatch>,
     ended: bool,
     reader_waits: bool,
     helper_waits: bool,
@@ -42,7 +42,7 @@ impl Ahead {
             helpable,
             full: VecDeque::new(),
             // The reader starts with one more.
-            empty: (1..batches).map(|_| Batch::default()).collect(),
+            empty: (1..batches).map(|_| MergedBatch::default()).collect(),
             ended: false,
             reader_waits: false,
             helper_waits: false,
@@ -52,7 +52,7 @@ impl Ahead {
     }
 
     /// Replaces the reader's batch with the next, which is empty at the end.
-    pub fn exchange(&self, batch: &mut Batch) -> Result<()> {
+    pub fn exchange(&self, batch: &mut MergedBatch) -> Result<()> {
         self.state.lock().empty.push(std::mem::take(batch));
         loop {
             let mut state = self.state.lock();
@@ -78,7 +78,7 @@ impl Ahead {
     /// and says whether a helper may work by that.
     pub fn redo(
         &self,
-        batch: &Batch,
+        batch: &MergedBatch,
         reorder: impl FnOnce(&mut Merger) -> Result<bool>,
     ) -> Result<()> {
         let (mut merger, later) = loop {

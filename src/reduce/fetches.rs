@@ -8,7 +8,7 @@ use std::io::Read;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
-use super::segment::{Intake, Segment};
+use super::segment::{Arrival, Segment};
 use super::spec::ReduceSpec;
 use super::store::Store;
 use crate::base::{Error, KIB, Result, lock};
@@ -36,7 +36,7 @@ pub struct Fetches {
     codec: Codec,
     repacking: Compression,
     tries_streams: bool,
-    arriving: Mutex<HashMap<i32, Intake>>,
+    arriving: Mutex<HashMap<i32, Arrival>>,
     arrived: Mutex<HashMap<i32, Segment>>,
 }
 
@@ -53,7 +53,7 @@ impl Fetches {
     }
 
     pub fn begin(&self, fetch: i32, header: Header) {
-        lock(&self.arriving).insert(fetch, Intake::new(header, self.codec, self.repacking));
+        lock(&self.arriving).insert(fetch, Arrival::new(header, self.codec, self.repacking));
     }
 
     /// `copy` fills its argument with the segment's next `len` bytes.
@@ -63,16 +63,16 @@ impl Fetches {
         len: usize,
         copy: impl FnOnce(&mut [u8]) -> Result<()>,
     ) -> Result<()> {
-        let mut intake = self.take_intake(fetch)?;
-        intake.append(&self.store, len, copy)?;
-        lock(&self.arriving).insert(fetch, intake);
+        let mut arrival = self.take_arrival(fetch)?;
+        arrival.append(&self.store, len, copy)?;
+        lock(&self.arriving).insert(fetch, arrival);
         Ok(())
     }
 
     /// `crc` is the segment's own, unless the host has decoded the segment and so checked it.
     pub fn end(&self, fetch: i32, crc: Option<u32>) -> Result<Verdict> {
-        let intake = self.take_intake(fetch)?;
-        let segment = intake.finish();
+        let arrival = self.take_arrival(fetch)?;
+        let segment = arrival.finish();
         if crc.is_some_and(|crc| crc != segment.crc) {
             return Ok(Err(format!("Checksum error in the output of map {}", segment.map)));
         }
@@ -81,16 +81,16 @@ impl Fetches {
 
     /// Takes a segment where it lies, in a file that outlasts the task.
     pub fn end_in_place(&self, fetch: i32, path: PathBuf, at: u64, crc: u32) -> Result<Verdict> {
-        let intake = self.take_intake(fetch)?;
-        let extents = vec![self.store.borrow(path, at, intake.announced)];
-        let segment = Segment { extents, crc, ..intake.finish() };
+        let arrival = self.take_arrival(fetch)?;
+        let extents = vec![self.store.borrow(path, at, arrival.announced)];
+        let segment = Segment { extents, crc, ..arrival.finish() };
         let (map, mut stored) = (segment.map, segment.clone().into_stored());
         let read =
             |out: &mut [u8]| stored.read(out).map_err(|source| Error::Segment { map, source });
         Ok(drain(CHECKED_AT_ONCE, read).and_then(|()| self.admit(fetch, segment)))
     }
 
-    fn take_intake(&self, fetch: i32) -> Result<Intake> {
+    fn take_arrival(&self, fetch: i32) -> Result<Arrival> {
         lock(&self.arriving).remove(&fetch).ok_or(Error::Malformed("fetch"))
     }
 

@@ -4,7 +4,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::ahead::Ahead;
-use super::merger::{Batch, Merger};
+use super::merger::{MergedBatch, Merger};
 use crate::base::{Error, Result};
 use crate::guess::{self, Guesser};
 use crate::host::{Comparator, Supervisor};
@@ -22,10 +22,10 @@ const CANDIDATES: usize = 16 * guess::SAMPLE;
 #[derive(Clone)]
 pub enum Ordering {
     Known(Arc<Order>),
-    Unknown(Arc<Judge>),
+    Unknown(Arc<Guessing>),
 }
 
-pub struct Judge {
+pub struct Guessing {
     comparator: Arc<dyn Comparator>,
     guesser: Guesser,
     started: OnceLock<()>,
@@ -39,7 +39,7 @@ impl Ordering {
         }
         let comparator = comparator.ok_or(Error::Malformed("key order"))?;
         let (guesser, started) = (Guesser::new(order), OnceLock::new());
-        Ok(Self::Unknown(Arc::new(Judge { comparator, guesser, started })))
+        Ok(Self::Unknown(Arc::new(Guessing { comparator, guesser, started })))
     }
 
     pub fn is_known(&self) -> bool {
@@ -50,10 +50,11 @@ impl Ordering {
     fn apply(&self, merger: &mut Merger) -> Result<bool> {
         match self {
             Self::Known(order) => merger.order_by(merge::picker(order), false)?,
-            Self::Unknown(judge) => match judge.guesser.guess() {
+            Self::Unknown(guessing) => match guessing.guesser.guess() {
                 Some(guess) => merger.order_by(merge::picker(&guess), true)?,
                 None => {
-                    merger.order_by(Box::new(HostPicker::new(judge.comparator.clone())), false)?;
+                    merger
+                        .order_by(Box::new(HostPicker::new(guessing.comparator.clone())), false)?;
                     return Ok(false);
                 }
             },
@@ -62,7 +63,7 @@ impl Ordering {
     }
 }
 
-impl Judge {
+impl Guessing {
     /// Makes the first guess from the keys that the runs have in memory.
     fn start(&self, cursors: &[Cursor]) -> Result<()> {
         let cursors = cursors.iter().step_by(cursors.len().div_ceil(guess::SAMPLE));
@@ -81,7 +82,7 @@ impl Judge {
 
     /// Whether the batch is in order, and no record that is still to come belongs before its end.
     /// If not, the guess has been replaced.
-    fn accepts(&self, batch: &Batch) -> Result<bool> {
+    fn accepts(&self, batch: &MergedBatch) -> Result<bool> {
         let Some(last) = batch.keys.count().checked_sub(1) else { return Ok(true) };
         if !self.ascends(&batch.keys, 1)? {
             return Ok(false);
@@ -137,7 +138,7 @@ pub struct Merged {
     pub ahead: Ahead,
     pub tally: Tally,
     ordering: Ordering,
-    batch: Batch,
+    batch: MergedBatch,
     /// How much of the batch [`Run::read`] has passed on.
     taken: usize,
     begun: bool,
@@ -155,11 +156,11 @@ impl Merged {
     ) -> Result<Self> {
         let mut tally = Tally::default();
         if merger.cursors.len() > 1 {
-            if let Ordering::Unknown(judge) = ordering
+            if let Ordering::Unknown(guessing) = ordering
                 && size >= SHORT_RECORD * guess::WORTH_A_GUESS as u64
-                && judge.started.set(()).is_ok()
+                && guessing.started.set(()).is_ok()
             {
-                judge.start(&merger.cursors)?;
+                guessing.start(&merger.cursors)?;
             }
             tally.route = match (ordering, ordering.apply(&mut merger)?) {
                 (Ordering::Known(_), _) => Route::Known,
@@ -168,18 +169,18 @@ impl Merged {
             };
         }
         let ahead = Ahead::new(merger, batches, tally.route != Route::Comparator, supervisor);
-        let (ordering, batch) = (ordering.clone(), Batch::default());
+        let (ordering, batch) = (ordering.clone(), MergedBatch::default());
         Ok(Self { ahead, tally, ordering, batch, taken: 0, begun: false })
     }
 
     /// The next batch's bytes, or none at the end.
     pub fn next(&mut self) -> Result<&[u8]> {
         self.ahead.exchange(&mut self.batch)?;
-        while let Ordering::Unknown(judge) = &self.ordering
-            && !judge.accepts(&self.batch)?
+        while let Ordering::Unknown(guessing) = &self.ordering
+            && !guessing.accepts(&self.batch)?
         {
             self.ahead.redo(&self.batch, |merger| self.ordering.apply(merger))?;
-            if judge.guesser.guess().is_none() {
+            if guessing.guesser.guess().is_none() {
                 self.tally.route = Route::Comparator;
             }
             self.ahead.exchange(&mut self.batch)?;

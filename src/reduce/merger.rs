@@ -6,7 +6,7 @@ use crate::record::{Cursor, Keys, PADDING, Shape};
 
 /// Whole IFile records; or the start of one that is longer than a batch; or more of that one.
 #[derive(Default)]
-pub struct Batch {
+pub struct MergedBatch {
     bytes: Vec<u8>,
     len: usize,
     /// The records that start here, and how many of them were read from a file.
@@ -20,7 +20,7 @@ pub struct Batch {
     sources: Vec<u16>,
 }
 
-impl Batch {
+impl MergedBatch {
     pub fn bytes(&self) -> &[u8] {
         &self.bytes[..self.len]
     }
@@ -54,7 +54,7 @@ impl Merger {
     }
 
     /// Leaves the batch empty at the end.
-    pub fn fill(&mut self, batch: &mut Batch) -> Result<()> {
+    pub fn fill(&mut self, batch: &mut MergedBatch) -> Result<()> {
         batch.bytes.resize(self.batch_bytes + PADDING, 0);
         batch.keys.clear();
         batch.heads.clear();
@@ -81,7 +81,7 @@ impl Merger {
         Ok(())
     }
 
-    fn take_whole<const GUESSED: bool>(&mut self, batch: &mut Batch) -> Result<()> {
+    fn take_whole<const GUESSED: bool>(&mut self, batch: &mut MergedBatch) -> Result<()> {
         let (mut len, mut records, mut from_disk, mut picked) = (0, 0, 0, self.picked);
         while let Some(run) = picked {
             let cursor = &mut self.cursors[run];
@@ -103,7 +103,7 @@ impl Merger {
         Ok(())
     }
 
-    fn take_piece(&mut self, run: usize, batch: &mut Batch) -> Result<()> {
+    fn take_piece(&mut self, run: usize, batch: &mut MergedBatch) -> Result<()> {
         let cursor = &mut self.cursors[run];
         if !self.midway {
             (batch.records, batch.from_disk) = (1, self.on_disk[run].into());
@@ -123,7 +123,7 @@ impl Merger {
 
     /// Returns the records of the latest batches to their runs. The first batch starts a record.
     /// Needs [`Self::order_by`] afterwards.
-    pub fn take_back<'a>(&mut self, batches: impl Iterator<Item = &'a Batch>) -> Result<()> {
+    pub fn take_back<'a>(&mut self, batches: impl Iterator<Item = &'a MergedBatch>) -> Result<()> {
         let mut returned = vec![Vec::new(); self.cursors.len()];
         for batch in batches {
             let mut rest = batch.bytes();

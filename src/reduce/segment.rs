@@ -79,7 +79,7 @@ impl Read for Stored {
 }
 
 /// A segment on its way into the store.
-pub struct Intake {
+pub struct Arrival {
     segment: Segment,
     /// Whether the bytes come decoded, and are to be compressed as they are stored.
     repacks: bool,
@@ -92,7 +92,7 @@ pub struct Intake {
     crc: Hasher,
 }
 
-impl Intake {
+impl Arrival {
     /// A codec that only Java has is undone there, as the merge must not call the job's code.
     pub fn new(header: Header, codec: Codec, repacking: Compression) -> Self {
         let Header { map, stored_len: announced, raw_len } = header;

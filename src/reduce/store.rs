@@ -32,11 +32,11 @@ pub struct Extent {
 }
 
 struct Bin {
-    place: RwLock<Place>,
+    place: RwLock<BinPlace>,
     disk: Arc<Disk>,
 }
 
-enum Place {
+enum BinPlace {
     Memory(MmapMut),
     File(BinFile),
     /// A bin that has left memory.
@@ -100,19 +100,19 @@ impl Store {
         let held = BIN * state.in_memory.len();
         let fits = held + BIN <= self.allowance.budget(held).for_segments();
         let Some(memory) = fits.then(|| MmapMut::map_anon(BIN).ok()).flatten() else {
-            return Ok(self.extent(Place::File(self.disk.create()?), 0, BIN as u64));
+            return Ok(self.extent(BinPlace::File(self.disk.create()?), 0, BIN as u64));
         };
-        let extent = self.extent(Place::Memory(memory), 0, BIN as u64);
+        let extent = self.extent(BinPlace::Memory(memory), 0, BIN as u64);
         state.in_memory.push(Arc::downgrade(&extent.bin));
         Ok(extent)
     }
 
     /// Bytes of a file that is already on this machine, and will stay while the task runs.
     pub fn borrow(&self, path: PathBuf, start: u64, len: u64) -> Extent {
-        self.extent(Place::Borrowed(path), start, len)
+        self.extent(BinPlace::Borrowed(path), start, len)
     }
 
-    fn extent(&self, place: Place, start: u64, len: u64) -> Extent {
+    fn extent(&self, place: BinPlace, start: u64, len: u64) -> Extent {
         Extent {
             bin: Arc::new(Bin { place: RwLock::new(place), disk: self.disk.clone() }),
             start,
@@ -135,10 +135,10 @@ impl Store {
             let Some(bin) = lock(&self.state).in_memory.pop() else { break };
             let Some(bin) = bin.upgrade() else { continue };
             let mut place = bin.place.write().unwrap_or_else(PoisonError::into_inner);
-            if let Place::Memory(bytes) = &mut *place {
+            if let BinPlace::Memory(bytes) = &mut *place {
                 let file = self.disk.create()?;
                 self.disk.write(&file, 0, bytes)?;
-                *place = Place::Evicted(file);
+                *place = BinPlace::Evicted(file);
             }
         }
         Ok(())
@@ -152,17 +152,17 @@ impl Store {
 
 impl Extent {
     pub fn is_on_disk(&self) -> bool {
-        !matches!(*self.place(), Place::Memory(_))
+        !matches!(*self.place(), BinPlace::Memory(_))
     }
 
     /// Writes at `offset` in this extent, and may overwrite `bytes`.
     pub fn write(&self, offset: u64, bytes: &mut [u8]) -> Result<()> {
         let at = self.start + offset;
         match &mut *self.bin.place.write().unwrap_or_else(PoisonError::into_inner) {
-            Place::Memory(memory) => memory[at as usize..][..bytes.len()].copy_from_slice(bytes),
-            Place::File(file) => self.bin.disk.write(file, at, bytes)?,
+            BinPlace::Memory(memory) => memory[at as usize..][..bytes.len()].copy_from_slice(bytes),
+            BinPlace::File(file) => self.bin.disk.write(file, at, bytes)?,
             // Only a fetch that came too late writes there, and would use a key stream twice.
-            Place::Evicted(_) | Place::Borrowed(_) => {}
+            BinPlace::Evicted(_) | BinPlace::Borrowed(_) => {}
         }
         Ok(())
     }
@@ -171,11 +171,11 @@ impl Extent {
     pub fn read(&self, out: &mut [u8], ahead: u64) -> io::Result<()> {
         let disk = &self.bin.disk;
         match &*self.place() {
-            Place::Memory(memory) => {
+            BinPlace::Memory(memory) => {
                 out.copy_from_slice(&memory[self.start as usize..][..out.len()])
             }
-            Place::Borrowed(path) => disk.read(path, self.start, out, ahead)?,
-            Place::File(file) | Place::Evicted(file) => {
+            BinPlace::Borrowed(path) => disk.read(path, self.start, out, ahead)?,
+            BinPlace::File(file) | BinPlace::Evicted(file) => {
                 disk.read(&file.file.path, self.start, out, ahead)?;
                 let decrypted = disk.apply_cipher(file, self.start, out);
                 decrypted.map_err(|error| io::Error::other(error.to_string()))?;
@@ -184,7 +184,7 @@ impl Extent {
         Ok(())
     }
 
-    fn place(&self) -> impl std::ops::Deref<Target = Place> {
+    fn place(&self) -> impl std::ops::Deref<Target = BinPlace> {
         self.bin.place.read().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -110,6 +110,9 @@ public final class CombinerBridge {
 
   /** Hadoop's counters share cache lines with those that the mapper's thread keeps writing. */
   private static final class Tally extends Counter {
+    /** Often enough for a task's status to move, and seldom enough to cost nothing. */
+    private static final int PUBLISHED_AT = 1024;
+
     private final Counter counter;
     private long unpublished;
 
@@ -120,7 +123,7 @@ public final class CombinerBridge {
     @Override
     public void increment(long amount) {
       unpublished += amount;
-      if (unpublished >= 1024) {
+      if (unpublished >= PUBLISHED_AT) {
         publish();
       }
     }

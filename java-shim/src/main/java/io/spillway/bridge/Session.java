@@ -42,8 +42,20 @@ public abstract class Session {
   /** Runs once nothing can call back any more. */
   protected void freed() {}
 
-  /** The handle, which is valid until the matching {@link #leave}. */
-  protected final synchronized long enter() throws IOException {
+  /** One user's hold on the native object. */
+  protected final class Use implements AutoCloseable {
+    /** Valid until this is closed. */
+    public final long handle = enter();
+
+    public Use() throws IOException {}
+
+    @Override
+    public void close() {
+      leave();
+    }
+  }
+
+  private synchronized long enter() throws IOException {
     if (closed) {
       throw new IOException("The task's native part has been closed");
     }
@@ -54,7 +66,7 @@ public abstract class Session {
     return handle;
   }
 
-  protected final void leave() {
+  private void leave() {
     synchronized (this) {
       if (--users > 0 || !closed) {
         return;

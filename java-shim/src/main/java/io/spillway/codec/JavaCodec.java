@@ -1,5 +1,6 @@
 package io.spillway.codec;
 
+import io.spillway.record.Segments;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import org.apache.hadoop.io.compress.CodecPool;
@@ -36,7 +37,7 @@ public final class JavaCodec {
       return raw;
     }
     // The end marker goes alone: after a large last write, a block codec leaves unread padding.
-    int records = raw.length - (last ? 2 : 0);
+    int records = raw.length - (last ? Segments.END_MARKER : 0);
     for (int at = 0; at < records; at += WRITE_SIZE) {
       stream.write(raw, at, Math.min(WRITE_SIZE, records - at));
     }

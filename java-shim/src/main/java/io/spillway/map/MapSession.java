@@ -42,11 +42,8 @@ final class MapSession extends Session implements Batch.Heap {
   }
 
   void collect(Batch batch) throws IOException {
-    long handle = enter();
-    try {
-      collect(handle, batch);
-    } finally {
-      leave();
+    try (Use use = new Use()) {
+      collect(use.handle, batch);
     }
   }
 
@@ -56,11 +53,8 @@ final class MapSession extends Session implements Batch.Heap {
   public void claim(long bytes) throws IOException {
     // Until the first batch, nothing is parked.
     if (isOpen()) {
-      long handle = enter();
-      try {
-        lendHeap(handle, bytes);
-      } finally {
-        leave();
+      try (Use use = new Use()) {
+        lendHeap(use.handle, bytes);
       }
     }
   }
@@ -68,11 +62,8 @@ final class MapSession extends Session implements Batch.Heap {
   private static native void lendHeap(long handle, long bytes) throws IOException;
 
   void drain() throws IOException {
-    long handle = enter();
-    try {
-      drain(handle);
-    } finally {
-      leave();
+    try (Use use = new Use()) {
+      drain(use.handle);
     }
   }
 
@@ -80,13 +71,10 @@ final class MapSession extends Session implements Batch.Heap {
 
   /** Returns the length of the output. */
   long finish() throws IOException {
-    long handle = enter();
-    try {
-      long length = finish(handle);
-      orderRoute = route(handle);
+    try (Use use = new Use()) {
+      long length = finish(use.handle);
+      orderRoute = route(use.handle);
       return length;
-    } finally {
-      leave();
     }
   }
 

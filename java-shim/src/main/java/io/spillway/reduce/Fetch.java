@@ -1,5 +1,8 @@
 package io.spillway.reduce;
 
+import static io.spillway.record.Segments.CHECKSUM;
+import static io.spillway.record.Segments.END_MARKER;
+
 import io.spillway.bridge.Native;
 import io.spillway.codec.CodecSpec;
 import java.io.DataInputStream;
@@ -24,8 +27,6 @@ import org.apache.hadoop.mapreduce.task.reduce.ShuffleClientMetrics;
  * map, so the reducer's own troubles leave it as errors.
  */
 final class Fetch<K, V> extends MapOutput<K, V> {
-  private static final int CHECKSUM = 4;
-  private static final int END_MARKER = 2;
   private static final int PADDING = 64;
 
   /** What goes to Rust at a time. A local segment that is longer is not copied at all. */
@@ -110,7 +111,7 @@ final class Fetch<K, V> extends MapOutput<K, V> {
       file.seek(offset + length - CHECKSUM);
       return endInPlace(offset, file.readInt());
     }
-    Intake stored = new Intake(in, length - CHECKSUM);
+    Storing stored = new Storing(in, length - CHECKSUM);
     if (plan.verify) {
       decode(stored, false);
     }
@@ -128,12 +129,12 @@ final class Fetch<K, V> extends MapOutput<K, V> {
         decompressor.reset();
         decoded = codec.createInputStream(stored, decompressor);
       }
-      Intake intake = keep ? new Intake(decoded, getSize()) : null;
+      Storing storing = keep ? new Storing(decoded, getSize()) : null;
       if (merger.verifier != null) {
-        hashes = InputVerifier.hashRecords(keep ? intake : decoded, getSize());
+        hashes = InputVerifier.hashRecords(keep ? storing : decoded, getSize());
       }
       if (keep) {
-        intake.drain();
+        storing.drain();
         if (decoded.read() >= 0) {
           throw damaged("it is longer than its index says");
         }
@@ -206,14 +207,14 @@ final class Fetch<K, V> extends MapOutput<K, V> {
   }
 
   /** So many bytes of a stream, which go to Rust as they are read. */
-  private final class Intake extends InputStream {
+  private final class Storing extends InputStream {
     private final InputStream in;
     private final byte[] buffer;
     private long left;
     private int position;
     private int limit;
 
-    Intake(InputStream in, long length) {
+    Storing(InputStream in, long length) {
       this.in = in;
       left = length;
       if (BUFFER.get() == null) {

@@ -88,6 +88,9 @@ final class ReduceSession extends Session {
 
   private static native long open(String spec, ReduceHost host, JavaOrder order) throws IOException;
 
+  /** The spec as Rust understands it. */
+  static native String echo(String spec) throws IOException;
+
   private static native boolean turn(long handle);
 
   @Override
@@ -97,11 +100,8 @@ final class ReduceSession extends Session {
   protected native void free(long handle);
 
   void begin(int fetch, int map, long storedLength, long rawLength) throws IOException {
-    long handle = enter();
-    try {
-      begin(handle, fetch, map, storedLength, rawLength);
-    } finally {
-      leave();
+    try (Use use = new Use()) {
+      begin(use.handle, fetch, map, storedLength, rawLength);
     }
   }
 
@@ -109,11 +109,8 @@ final class ReduceSession extends Session {
       long handle, int fetch, int map, long storedLength, long rawLength) throws IOException;
 
   void append(int fetch, byte[] bytes, int length) throws IOException {
-    long handle = enter();
-    try {
-      append(handle, fetch, bytes, length);
-    } finally {
-      leave();
+    try (Use use = new Use()) {
+      append(use.handle, fetch, bytes, length);
     }
   }
 
@@ -124,11 +121,8 @@ final class ReduceSession extends Session {
    * Returns what is wrong with the segment, or null. {@code crc} is null if Java has checked it.
    */
   String end(int fetch, Integer crc) throws IOException {
-    long handle = enter();
-    try {
-      return end(handle, fetch, crc != null, crc == null ? 0 : crc);
-    } finally {
-      leave();
+    try (Use use = new Use()) {
+      return end(use.handle, fetch, crc != null, crc == null ? 0 : crc);
     }
   }
 
@@ -137,11 +131,8 @@ final class ReduceSession extends Session {
 
   /** Takes the place of appending and ending, for a segment in a local file. */
   String endInPlace(int fetch, byte[] file, long offset, int crc) throws IOException {
-    long handle = enter();
-    try {
-      return endInPlace(handle, fetch, file, offset, crc);
-    } finally {
-      leave();
+    try (Use use = new Use()) {
+      return endInPlace(use.handle, fetch, file, offset, crc);
     }
   }
 
@@ -149,22 +140,16 @@ final class ReduceSession extends Session {
       throws IOException;
 
   void commit(int fetch) throws IOException {
-    long handle = enter();
-    try {
-      commit(handle, fetch);
-    } finally {
-      leave();
+    try (Use use = new Use()) {
+      commit(use.handle, fetch);
     }
   }
 
   private static native void commit(long handle, int fetch) throws IOException;
 
   void abort(int fetch) throws IOException {
-    long handle = enter();
-    try {
-      abort(handle, fetch);
-    } finally {
-      leave();
+    try (Use use = new Use()) {
+      abort(use.handle, fetch);
     }
   }
 
@@ -172,11 +157,8 @@ final class ReduceSession extends Session {
 
   /** Returns the length of the longest batch. */
   int startLastMerge() throws IOException {
-    long handle = enter();
-    try {
-      return startLastMerge(handle);
-    } finally {
-      leave();
+    try (Use use = new Use()) {
+      return startLastMerge(use.handle);
     }
   }
 
@@ -184,11 +166,8 @@ final class ReduceSession extends Session {
 
   /** Puts the next batch at the start of the array, and returns its length: 0 at the end. */
   int pull(byte[] batch) throws IOException {
-    long handle = enter();
-    try {
-      return pull(handle, batch);
-    } finally {
-      leave();
+    try (Use use = new Use()) {
+      return pull(use.handle, batch);
     }
   }
 
@@ -196,22 +175,16 @@ final class ReduceSession extends Session {
 
   /** Logs the task's summary, and returns the number of records that were read from files. */
   long summarize() throws IOException {
-    long handle = enter();
-    try {
-      return summarize(handle);
-    } finally {
-      leave();
+    try (Use use = new Use()) {
+      return summarize(use.handle);
     }
   }
 
   private static native long summarize(long handle) throws IOException;
 
   String route() throws IOException {
-    long handle = enter();
-    try {
-      return route(handle);
-    } finally {
-      leave();
+    try (Use use = new Use()) {
+      return route(use.handle);
     }
   }
 

@@ -1,5 +1,6 @@
 package io.spillway.verify;
 
+import io.spillway.record.Segments;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Arrays;
@@ -21,7 +22,6 @@ import org.apache.hadoop.util.ReflectionUtils;
 final class MapOutputReader implements Closeable {
   private static final int READ_BUFFER_BYTES = 64 * 1024;
   private static final int RECORDS_PER_PROGRESS = 1024;
-  private static final int END_MARKER_BYTES = 2;
 
   /** Receives each record. The buffers start at 0 and are reused. */
   interface Visitor {
@@ -70,7 +70,7 @@ final class MapOutputReader implements Closeable {
   void read(int partition, Visitor visitor) throws IOException {
     progress.progress();
     IndexRecord segment = index.getIndex(partition);
-    if (segment.rawLength != END_MARKER_BYTES) {
+    if (segment.rawLength != Segments.END_MARKER) {
       decode(segment, visitor);
       return;
     }
