@@ -27,6 +27,8 @@
   <!--
     These two limits make room for Spillway's five counters and their group, on top of Hadoop's
     defaults of 120 and 50. If the cluster already sets the limits, add 5 and 1 to its values instead.
+    They take effect only if the nodes and the history server have them too. Without them, a task
+    with many counters of its own leaves Spillway's out.
   -->
   <property>
     <name>mapreduce.job.counters.max</name>

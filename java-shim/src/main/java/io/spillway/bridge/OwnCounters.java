@@ -3,6 +3,7 @@ package io.spillway.bridge;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapred.Counters;
 import org.apache.hadoop.mapred.Task;
 import org.apache.hadoop.mapreduce.MRJobConfig;
@@ -68,11 +69,13 @@ public final class OwnCounters {
             counters + HADOOPS_COUNTERS,
             wanted,
             Limits.getCountersMax(),
+            MRJobConfig.COUNTERS_MAX_KEY,
             MRJobConfig.COUNTERS_MAX_DEFAULT)
         && fits(
             groups + HADOOPS_GROUPS,
             OUR_GROUPS,
             Limits.getGroupsMax(),
+            MRJobConfig.COUNTER_GROUPS_MAX_KEY,
             MRJobConfig.COUNTER_GROUPS_MAX_DEFAULT);
   }
 
@@ -80,8 +83,21 @@ public final class OwnCounters {
    * The limit is on all tasks' counters together, and a task sees only its own. So half is left to
    * the others, unless the limit has been raised beyond the default that this task keeps within.
    */
-  private static boolean fits(int used, int wanted, int limit, int defaultLimit) {
+  private static boolean fits(
+      int used, int wanted, int tasksLimit, String setting, int defaultLimit) {
+    if (used + wanted <= Math.min(tasksLimit, defaultLimit) / 2) {
+      return true;
+    }
+    int limit = Math.min(tasksLimit, mastersLimit(setting, defaultLimit));
     return used + wanted <= limit / 2 || (used <= defaultLimit && defaultLimit + wanted <= limit);
+  }
+
+  /** A task takes its limits from the job, but the master takes them from its node's own files. */
+  private static int mastersLimit(String setting, int defaultLimit) {
+    Configuration site = new Configuration(false);
+    site.addResource("core-site.xml");
+    site.addResource("mapred-site.xml");
+    return site.getInt(setting, defaultLimit);
   }
 
   private static boolean isTheJobs(String group) {

@@ -24,15 +24,24 @@ class OwnCountersTest {
   }
 
   @Test
-  void theSampleConfigurationMakesRoomForThem() throws Exception {
+  void theSampleConfigurationOnTheNodesMakesRoomForThem() throws Exception {
+    new ChildJvm()
+        .firstOnClassPath(new File("../conf").getAbsoluteFile())
+        .run(() -> assertThat(addsOurs(112, 47)).isTrue());
+  }
+
+  /** The master would still enforce the default limits. */
+  @Test
+  void theSameInTheJobAloneDoesNot() throws Exception {
     String sample = new File("../conf/mapred-site.xml").getAbsolutePath();
     new ChildJvm()
         .run(
             () -> {
-              Configuration site = new Configuration(false);
-              site.addResource(new Path(sample));
-              Limits.init(site);
-              assertThat(addsOurs(112, 47)).isTrue();
+              Configuration job = new Configuration(false);
+              job.addResource(new Path(sample));
+              Limits.init(job);
+              assertThat(Limits.getCountersMax()).isEqualTo(125);
+              assertThat(addsOurs(112, 47)).isFalse();
             });
   }
 
