@@ -61,6 +61,16 @@ class CheckTest {
   }
 
   @Test
+  void failsIfTheSiteEncryptsInAWayThatLeavesEveryTaskToStock() throws IOException {
+    String suite = "-Dhadoop.security.crypto.cipher.suite=SM4/CTR/NoPadding";
+    assertThat(new ToolRun("check", suite).out).containsPattern("Encryption +skipped");
+
+    ToolRun run = new ToolRun("check", suite, "-Dmapreduce.job.encrypted-intermediate-data=true");
+    assertThat(run.status).isEqualTo(1);
+    assertThat(run.out).containsPattern("Encryption +FAILED: the cipher suite");
+  }
+
+  @Test
   void anInstalledLibraryIsPreferred() throws Exception {
     assertThat(checkWithInstalled(bundledLibrary(), 0)).contains("loaded from the library path");
   }

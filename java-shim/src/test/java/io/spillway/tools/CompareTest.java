@@ -112,10 +112,13 @@ class CompareTest {
 
   @Test
   void whereFilesCannotBeComparedTheVerdictRestsOnWhatTheReducersReceived() throws IOException {
-    // With so small a buffer, stock's reducers get more partial sums than Spillway's.
+    // Stock spills several times and does not combine again, so its reducers get more partial sums.
     ToolRun run =
         compare(
-            Drivers.LoadsOpaqueFiles.class, "--control", "-Dmapreduce.map.sort.spill.percent=0.01");
+            Drivers.LoadsOpaqueFiles.class,
+            "--control",
+            "-Dmapreduce.map.sort.spill.percent=0.01",
+            "-Dmapreduce.map.combine.minspills=1000");
 
     assertThat(run.status).as("%s", run).isZero();
     assertThat(run.out)
@@ -137,6 +140,23 @@ class CompareTest {
         .contains("The reducers' inputs are different", "job 1, reducer 0, among groups 3 to 4")
         .containsPattern("Stock +from the key <b>10; in all, 20,000 records in 500 groups")
         .containsPattern("Spillway +from the key <b>100; in all, [0-9,]+ records in 499 groups");
+  }
+
+  @Test
+  void emptyPartFilesDoNotHideADifferenceInTheInputs() throws IOException {
+    ToolRun run = compare(Drivers.LosesAWordAndLeavesEmptyFiles.class);
+
+    assertThat(run.status).as("%s", run).isEqualTo(1);
+    assertThat(run.out).contains("inputs are different", "cannot be compared: they hold no record");
+  }
+
+  @Test
+  void foldersThatADriverNamesAfterItsOutputAreSetAsideAndCompared() throws IOException {
+    ToolRun run = compare(Drivers.CountsBesideItsOutput.class);
+
+    assertThat(run.status).as("%s", run).isZero();
+    assertThat(run.out).contains("The outputs are identical (2 files");
+    assertThat(work.toFile().list()).containsExactly("mine");
   }
 
   @Test

@@ -130,6 +130,21 @@ final class Drivers {
     }
   }
 
+  /** As a job does whose reducers write to a database, but that keeps the usual output format. */
+  public static final class LosesAWordAndLeavesEmptyFiles {
+    public static void main(String[] args) throws IOException {
+      LosesAWord.main(args);
+      Files.createFile(Files.createDirectory(Paths.get(args[1])).resolve("part-00000"));
+    }
+  }
+
+  public static final class CountsBesideItsOutput {
+    public static void main(String[] args) throws IOException {
+      JobClient.runJob(wordCount("first", args[0], args[1] + "_tmp"));
+      JobClient.runJob(wordCount("second", args[1] + "_tmp", args[1]));
+    }
+  }
+
   /** No guess can find this order. */
   public static final class SortsByHash extends Text.Comparator {
     @Override

@@ -11,6 +11,7 @@ import java.security.SecureRandom;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapreduce.CryptoUtils;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.TaskType;
 import org.apache.hadoop.mapreduce.security.TokenCache;
@@ -76,7 +77,8 @@ final class HostCheck {
     TokenCache.setEncryptedSpillKey(key, credentials);
     UserGroupInformation user = UserGroupInformation.createRemoteUser("spillway-check");
     user.addCredentials(credentials);
-    user.doAs((PrivilegedAction<Boolean>) () -> roundTrip("Encryption", job, false));
+    boolean inUse = CryptoUtils.isEncryptedSpillEnabled(site);
+    user.doAs((PrivilegedAction<Boolean>) () -> roundTrip("Encryption", job, inUse));
   }
 
   /** What cannot be tried here is a failure only if it is {@code required}. */

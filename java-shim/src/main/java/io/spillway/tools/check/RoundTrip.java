@@ -38,6 +38,7 @@ final class RoundTrip {
     job.setOutputKeyComparatorClass(Text.Comparator.class);
     job.unset("mapred.combiner.class");
     job.unset(MRJobConfig.COMBINE_CLASS_ATTR);
+    job.unset(MRJobConfig.REDUCE_INPUT_BUFFER_PERCENT);
     job.setNumReduceTasks(PARTITIONS);
     job.setInt(MRJobConfig.IO_SORT_MB, 1);
     job.setCompressMapOutput(false);

@@ -47,15 +47,18 @@ public final class Texts {
   /** Spells out control and invisible characters, so that users' text cannot steer a terminal. */
   public static String printable(String text) {
     StringBuilder shown = new StringBuilder();
-    for (int i = 0; i < text.length(); i++) {
-      char c = text.charAt(i);
+    for (int c : text.codePoints().toArray()) {
       int named = "\t\n\r".indexOf(c);
+      int type = Character.getType(c);
       if (named >= 0) {
         shown.append('\\').append("tnr".charAt(named));
-      } else if (Character.isISOControl(c) || Character.getType(c) == Character.FORMAT) {
-        shown.append(format("\\u%04x", (int) c));
+      } else if (type == Character.CONTROL
+          || type == Character.FORMAT
+          || type == Character.SURROGATE) {
+        // An excerpt can cut a surrogate pair, and no encoder takes half of one.
+        shown.append(format("\\u%04x", c));
       } else {
-        shown.append(c);
+        shown.appendCodePoint(c);
       }
     }
     return shown.toString();

@@ -31,8 +31,8 @@ final class Comparison {
     if (filesDecide()) {
       verdict = output.verdict;
     } else if (received == null) {
-      // The files' bytes differ, and nothing excuses that.
-      verdict = Verdict.DIFFERENT;
+      // Nothing excuses bytes that differ. Otherwise, all is known but the records' order.
+      verdict = output.unread ? Verdict.DIFFERENT : Verdict.REORDERED;
     } else {
       verdict = output == null ? received.verdict : received.verdict.or(output.verdict);
     }

@@ -60,7 +60,7 @@ final class Trial {
     String name = setup.name + "-" + round;
     progress.step("Running " + name);
     setup.receipts = request.inputs ? workspace.receipts(name).toString() : null;
-    Run run = driver.run(name, setup, workspace.runFolder(name), workspace.outputArgument());
+    Run run = driver.run(name, setup, workspace.runFolder(name), workspace.startRun());
     workspace.setAside(name);
     if (!stock.isEmpty()) {
       run.alignWith(stock.get(0));
@@ -85,8 +85,11 @@ final class Trial {
     progress.step("Comparing " + run.name + " with " + reference.name);
     OutputDiff output = request.files ? compareFiles(reference, run) : null;
     InputDiff received = request.inputs ? compareInputs(reference, run) : null;
-    if (output == null && received == null) {
-      throw new ToolException("nothing to compare: no reducer's input was recorded");
+    if ((output == null || output.empty) && received == null) {
+      throw new ToolException(
+          "nothing to compare: "
+              + (output == null ? "" : "the output files hold no record, and ")
+              + "no reducer's input was recorded");
     }
     Comparison comparison = new Comparison(output, received);
     if (comparison.verdict != Verdict.DIFFERENT && !request.keep) {

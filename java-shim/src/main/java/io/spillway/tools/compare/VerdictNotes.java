@@ -28,7 +28,7 @@ final class VerdictNotes {
     }
     if (control != null) {
       control(result, control);
-    } else if (request.control && !result.filesDecide()) {
+    } else if (request.control && result.verdict != Verdict.IDENTICAL) {
       lines.add("There was no control run, since its files could not be compared either.");
     } else if (result.needsControl()
         && (result.verdict == Verdict.DIFFERENT || result.output.keysMoved)) {
@@ -46,7 +46,7 @@ final class VerdictNotes {
               + output.incomparable
               + (result.restsOnInputs
                   ? ". The verdict rests on what the reducers received."
-                  : "."));
+                  : output.unread ? "." : ". Taken together, they hold the same records."));
     }
     if (output.verdict == Verdict.REORDERED) {
       lines.add(

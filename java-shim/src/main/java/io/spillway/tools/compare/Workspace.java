@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.Path;
@@ -14,8 +15,14 @@ import org.apache.hadoop.fs.permission.FsPermission;
 final class Workspace {
   private static final String PREFIX = "spillway-compare-";
 
+  private static final String OUT = "out";
+
   private final FileSystem fs;
   private final Path outputs;
+
+  /** Holds what the current run writes: its output, and whatever its driver names after that. */
+  private final Path current;
+
   private final java.nio.file.Path logs;
   private final boolean needsScheme;
 
@@ -26,6 +33,7 @@ final class Workspace {
     // The file system is shared, and its own settings are those of whoever asked for it first.
     needsScheme = !isLocal(fs) || !"file".equals(FileSystem.getDefaultUri(conf).getScheme());
     outputs = fs.makeQualified(new Path(base, PREFIX + UUID.randomUUID()));
+    current = new Path(outputs, "current");
     try {
       if (!fs.mkdirs(outputs)) {
         throw new IOException("mkdirs failed");
@@ -55,19 +63,23 @@ final class Workspace {
   }
 
   /**
-   * The same for every run, since a job's output may mention its own path. A local one has no
-   * scheme where it can do without, for drivers that hand it to {@code java.io}.
+   * Returns the output folder to give the driver. It is the same for every run, since a job's
+   * output may mention its own path. A local one has no scheme where it can do without, for drivers
+   * that hand it to {@code java.io}.
    */
-  String outputArgument() {
-    Path output = new Path(outputs, "out");
+  String startRun() throws IOException {
+    fs.mkdirs(current);
+    Path output = new Path(current, OUT);
     return needsScheme ? output.toString() : output.toUri().getPath();
   }
 
-  /** Moves what the last run wrote out of the next one's way. */
+  /** Moves what the last run wrote out of the next one's way, with siblings such as "out_tmp". */
   void setAside(String run) throws IOException {
-    Path output = new Path(outputs, "out");
-    if (fs.exists(output) && !fs.rename(output, output(run))) {
-      throw new IOException("cannot rename " + output + " to " + output(run));
+    FileStatus[] written = fs.listStatus(current);
+    boolean alone = written.length == 1 && written[0].getPath().getName().equals(OUT);
+    Path source = alone ? written[0].getPath() : current;
+    if (!fs.rename(source, output(run))) {
+      throw new IOException("cannot rename " + source + " to " + output(run));
     }
   }
 
@@ -85,7 +97,7 @@ final class Workspace {
 
   /** Whether a job's output folder lies where the placeholder points. */
   boolean holds(String folder) {
-    String root = new Path(outputs, "out").toUri().getPath();
+    String root = current.toUri().getPath();
     return folder != null && (new Path(folder).toUri().getPath() + "/").startsWith(root + "/");
   }
 
@@ -96,10 +108,15 @@ final class Workspace {
 
   /** Tells the user where everything is, after dropping the outputs' folder if it is empty. */
   String keep() throws IOException {
-    if (fs.listStatus(outputs).length == 0) {
-      fs.delete(outputs, false);
-      return "Logs are kept in " + logs;
+    deleteIfEmpty(current);
+    deleteIfEmpty(outputs);
+    String kept = fs.exists(outputs) ? "Outputs are kept in " + outputs + "\n" : "";
+    return kept + "Logs are kept in " + logs;
+  }
+
+  private void deleteIfEmpty(Path folder) throws IOException {
+    if (fs.exists(folder) && fs.listStatus(folder).length == 0) {
+      fs.delete(folder, false);
     }
-    return "Outputs are kept in " + outputs + "\nLogs are kept in " + logs;
   }
 }

@@ -10,7 +10,7 @@ import org.apache.hadoop.fs.FileStatus;
 
 /**
  * The files of one output whose names the other lacks. If both outputs have some, the job generates
- * names. Such files cannot be paired, but together they must still hold the same records.
+ * names. Such files cannot be paired, but together the readable ones must hold the same records.
  */
 final class LoneFiles {
   private final SortedMap<String, FileStatus> files;
@@ -29,6 +29,11 @@ final class LoneFiles {
     return files.isEmpty();
   }
 
+  /** Valid after {@link #differenceFrom}. */
+  boolean hasBinary() {
+    return binary;
+  }
+
   String firstName() {
     return files.firstKey();
   }
@@ -40,7 +45,7 @@ final class LoneFiles {
     }
     read();
     other.read();
-    if ((binary && other.binary) || (!binary && !other.binary && hashes == other.hashes)) {
+    if (binary == other.binary && hashes == other.hashes) {
       return null;
     }
     return new Difference(
@@ -63,7 +68,7 @@ final class LoneFiles {
     for (Map.Entry<String, FileStatus> file : files.entrySet()) {
       try (Records in = Records.open(file.getValue().getPath(), conf)) {
         binary |= in.binary;
-        while (!binary && in.next()) {
+        while (!in.binary && in.next()) {
           hashes += in.hash;
           records++;
         }

@@ -40,6 +40,12 @@ public final class OutputDiff {
   /** Why some files that differ are left out of the verdict; null if none is. */
   public String incomparable;
 
+  /** Whether some of those are binary, so that not even their records taken together are known. */
+  public transient boolean unread;
+
+  /** Whether neither side has any record, as when the reducers write elsewhere. */
+  public transient boolean empty;
+
   private OutputDiff() {}
 
   /** Tells {@code progress} the percentage of files done. */
@@ -57,7 +63,13 @@ public final class OutputDiff {
       diff.verdict = Verdict.DIFFERENT;
       return diff;
     }
+    diff.empty = !anyHasRecords(left, conf) && !anyHasRecords(right, conf);
+    if (diff.empty) {
+      diff.incomparable = "they hold no record";
+      return diff;
+    }
     if (!leftOnly.isEmpty()) {
+      diff.unread = leftOnly.hasBinary();
       diff.incomparable =
           "their names differ from run to run, as with "
               + leftOnly.firstName()
@@ -70,6 +82,20 @@ public final class OutputDiff {
     compareAll(pairs, progress);
     diff.summarize(pairs);
     return diff;
+  }
+
+  private static boolean anyHasRecords(Map<String, FileStatus> files, Configuration conf) {
+    for (FileStatus file : files.values()) {
+      try (Records records = Records.open(file.getPath(), conf)) {
+        if (records.next()) {
+          return true;
+        }
+      } catch (IOException | RuntimeException | LinkageError e) {
+        // It holds something, then. Two files with equal bytes need not be readable.
+        return true;
+      }
+    }
+    return false;
   }
 
   private static void compareAll(List<FilePair> pairs, IntConsumer progress)
@@ -97,6 +123,7 @@ public final class OutputDiff {
     long balance = 0;
     for (FilePair pair : pairs) {
       balance += pair.balance;
+      unread |= pair.unreadable;
       if (pair.unreadable && incomparable == null) {
         incomparable =
             pair.name + " holds other bytes, in a binary format that compare cannot read";

@@ -80,7 +80,7 @@ final class Remarks {
       lines.add(
           Texts.format(
               "This job %s not start on stock: %s is %d, and stock's buffer must be at most %d MB"
-                  + " and fit the heap of %d MB. Lower it to %d before you deselect Spillway.",
+                  + " and fit the heap of %d MB. To run it without Spillway, lower that to %d.",
               certain ? "would" : "might",
               MRJobConfig.IO_SORT_MB,
               sortMb,

@@ -11,6 +11,7 @@ import java.io.IOException;
 import org.apache.commons.io.FileUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -22,6 +23,17 @@ class ComparisonTest {
     FileUtils.write(new File(folder, name + "/text"), text, ISO_8859_1);
     FileUtils.write(new File(folder, name + "/binary"), "\0\u00ff" + binary, ISO_8859_1);
     return new Path(new File(folder, name).toURI());
+  }
+
+  @Test
+  void theSameRecordsUnderGeneratedNamesAreNoDifferenceEvenWithoutInputs() throws Exception {
+    FileUtils.write(new File(folder, "a/1"), "k\n", ISO_8859_1);
+    FileUtils.write(new File(folder, "b/2"), "k\n", ISO_8859_1);
+    Path root = new Path(folder.toURI());
+    OutputDiff files =
+        OutputDiff.of(new Path(root, "a"), new Path(root, "b"), new Configuration(), done -> {});
+
+    assertThat(new Comparison(files, null).verdict).isEqualTo(Verdict.REORDERED);
   }
 
   @ParameterizedTest

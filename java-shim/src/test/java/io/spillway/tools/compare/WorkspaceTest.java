@@ -21,7 +21,8 @@ class WorkspaceTest {
     Configuration conf = new Configuration();
     conf.set("fs.defaultFS", defaultFileSystem);
     Workspace workspace = new Workspace("file:" + folder, conf);
+    String output = workspace.startRun();
     workspace.delete();
-    return workspace.outputArgument();
+    return output;
   }
 }

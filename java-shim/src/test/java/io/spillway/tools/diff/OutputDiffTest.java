@@ -5,6 +5,7 @@ import static org.apache.commons.lang3.StringUtils.repeat;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.spillway.tools.cli.Texts;
 import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -158,6 +159,29 @@ class OutputDiffTest {
     write("b/y1", "l\nj\n");
     assertThat(diff().verdict).isEqualTo(Verdict.DIFFERENT);
     assertThat(diff().first.actual).isEqualTo("2 records in 1 file, such as y1");
+  }
+
+  @Test
+  void aBinaryFileWithAGeneratedNameHidesNoTextFile() throws Exception {
+    FileUtils.writeByteArrayToFile(new File(folder, "a/1/model"), new byte[] {0, -1, 1});
+    FileUtils.writeByteArrayToFile(new File(folder, "b/2/model"), new byte[] {0, -1, 2});
+    write("a/1/results", "k\n");
+    write("b/2/results", "k\n");
+    assertThat(diff().verdict).isEqualTo(Verdict.IDENTICAL);
+    assertThat(diff().unread).isTrue();
+
+    write("b/2/results", "l\n");
+    assertThat(diff().verdict).isEqualTo(Verdict.DIFFERENT);
+  }
+
+  @Test
+  void anExcerptThatCutsAnEmojiCanStillBeEncoded() throws Exception {
+    String smiles = String.join("", Collections.nCopies(100, "\uD83D\uDE00"));
+    write("a/part", "a" + smiles + "\n");
+    write("b/part", "b" + smiles + "\n");
+    String shown = Texts.printable(diff().first.actual);
+    assertThat(shown).startsWith("b\uD83D\uDE00").endsWith("\\ud83d...");
+    assertThat(UTF_8.newEncoder().canEncode(shown)).isTrue();
   }
 
   @Test
