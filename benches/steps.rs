@@ -7,8 +7,7 @@ use spillway::base::Result;
 use spillway::buffer::{Buffer, BufferRun};
 use spillway::merge;
 use spillway::order::{Field, Order, Term};
-use spillway::record::BoxedRun;
-use spillway::record::{Batch, Frame, Incoming};
+use spillway::record::{Batch, BoxedRun, Frame, Incoming};
 
 const RECORDS: u64 = 200_000;
 const PARTITIONS: u32 = 16;

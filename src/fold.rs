@@ -4,10 +4,7 @@ use byteorder::{BigEndian, ByteOrder};
 use serde::{Deserialize, Serialize};
 
 use crate::base::{Error, Result};
-use crate::record::Cursor;
-use crate::record::vint;
-use crate::record::{self, MAX_HEADER, PADDING, Padded};
-use crate::record::{BoxedRun, Run};
+use crate::record::{self, BoxedRun, Cursor, MAX_HEADER, PADDING, Padded, Run, vint};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
@@ -109,7 +106,7 @@ impl Fold {
     /// Writes the record for a key's result to the start of `out`, and returns its length.
     #[inline]
     pub fn write_record(self, out: &mut [u8], key: Padded, acc: i64) -> usize {
-        let mut value = [0; 32];
+        let mut value = [0; PADDING];
         let len = self.encode(acc, &mut value);
         record::write(out, key, Padded::new(&value, len))
     }

@@ -12,10 +12,7 @@ use super::arena::Arena;
 use super::item::{self, GROUP_HEADER, Group, VALUE_LIST_HEADER};
 use crate::base::prefetch::prefetch;
 use crate::fold::Fold;
-use crate::record::SMALL_RECORD;
-use crate::record::vint;
-use crate::record::{Batch, Record};
-use crate::record::{MAX_HEADER, PADDING, Padded};
+use crate::record::{Batch, MAX_HEADER, PADDING, Padded, Record, SMALL_RECORD, vint};
 
 /// A slot holds the top half of a hash and the offset of its group, or zero.
 const SLOT: usize = 8;

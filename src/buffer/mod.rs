@@ -21,10 +21,7 @@ use crate::fold::Fold;
 use crate::host::Comparator;
 use crate::order::Order;
 use crate::order::sort_key::{Kind, SortKeys};
-use crate::record::Keys;
-use crate::record::Run;
-use crate::record::{Batch, LargeRecord};
-use crate::record::{MAX_HEADER, Padded};
+use crate::record::{Batch, Keys, LargeRecord, MAX_HEADER, Padded, Run};
 use crate::sort::{self, Entry, PREFETCH_DISTANCE, Sorter};
 
 /// Offsets are 32 bits wide, and a larger buffer would only sort more slowly.

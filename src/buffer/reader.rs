@@ -5,9 +5,7 @@ use super::item::{GROUP_HEADER, Group, VALUE_LIST_HEADER, ValueList};
 use crate::base::Result;
 use crate::base::prefetch::prefetch;
 use crate::fold::Op;
-use crate::record::Run;
-use crate::record::vint;
-use crate::record::{self, MAX_HEADER, Padded};
+use crate::record::{self, MAX_HEADER, Padded, Run, vint};
 use crate::sort::{Entry, PREFETCH_DISTANCE};
 
 /// How far a buffer has been read.

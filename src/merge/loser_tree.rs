@@ -3,8 +3,7 @@
 use super::Picker;
 use crate::base::Result;
 use crate::order::sort_key::{Scratch, SortKeys, common_prefix};
-use crate::record::Cursor;
-use crate::record::Padded;
+use crate::record::{Cursor, Padded};
 
 /// From the top: four zero bits, [`NODE_BYTES`] of a sort key, their number (one more if it goes
 /// on), and the run.

@@ -15,8 +15,7 @@ use crate::base::Result;
 use crate::host::Comparator;
 use crate::order::Order;
 use crate::order::sort_key::Kind;
-use crate::record::Cursor;
-use crate::record::{BoxedRun, Run};
+use crate::record::{BoxedRun, Cursor, Run};
 
 /// The most runs in one merge. A node of the tree has 16 bits for the run.
 pub const MAX_RUNS: usize = 4096;

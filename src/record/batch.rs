@@ -5,8 +5,7 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 
 use crate::base::{Error, Result};
-use crate::record::Run;
-use crate::record::{MAX_HEADER, PADDING, Padded, Shape};
+use crate::record::{MAX_HEADER, PADDING, Padded, Run, Shape};
 
 /// A record starts where the one before it ends.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]

@@ -2,8 +2,7 @@
 
 use crate::base::prefetch::prefetch;
 use crate::base::{Error, Result};
-use crate::record::{BoxedRun, MIN_READ, SMALL_RECORD};
-use crate::record::{MAX_HEADER, PADDING, Padded, Shape};
+use crate::record::{BoxedRun, MAX_HEADER, MIN_READ, PADDING, Padded, SMALL_RECORD, Shape};
 
 /// Small enough for the cursors of a merge to stay in the second-level cache.
 pub const WINDOW: usize = 24 << 10;

@@ -2,6 +2,7 @@ package io.spillway.bridge;
 
 import io.spillway.fold.Fold;
 import io.spillway.record.Batch;
+import io.spillway.record.JobCombiner;
 import io.spillway.record.RecordTypes;
 import java.io.IOException;
 import org.apache.hadoop.io.RawComparator;
@@ -10,7 +11,6 @@ import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.MapOutputCollector;
 import org.apache.hadoop.mapred.OutputCollector;
 import org.apache.hadoop.mapred.Task.TaskReporter;
-import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.RecordWriter;
 import org.apache.hadoop.mapreduce.Reducer;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
@@ -54,8 +54,8 @@ public final class CombinerBridge {
     inputRecords = new Tally(reporter.getCounter(TaskCounter.COMBINE_INPUT_RECORDS));
     outputRecords = new Tally(reporter.getCounter(TaskCounter.COMBINE_OUTPUT_RECORDS));
     batch = new Batch(types, batchBytes, null);
-    oldApi = job.getCombinerClass() != null;
-    type = oldApi ? job.getCombinerClass() : job.getClass(MRJobConfig.COMBINE_CLASS_ATTR, null);
+    oldApi = JobCombiner.usesOldApi(job);
+    type = JobCombiner.type(job);
     folding = fold == null ? null : new SeriesFolding(fold, job, grouping, inputRecords);
   }
 

@@ -1,6 +1,7 @@
 package io.spillway.bridge;
 
 import io.spillway.fold.Fold;
+import io.spillway.record.JobCombiner;
 import java.io.IOException;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.DataInputBuffer;
@@ -40,7 +41,7 @@ final class SeriesFolding {
     isExact = fold.isExact();
     this.grouping = grouping;
     this.inputRecords = inputRecords;
-    if (job.getCombinerClass() == null) {
+    if (!JobCombiner.usesOldApi(job)) {
       keyReader = null;
     } else {
       keyReader =
@@ -86,6 +87,7 @@ final class SeriesFolding {
       throws IOException {
     keyBytes.reset(bytes, start, length);
     first = keyReader.deserialize(first);
+    // Two comparisons are enough to show that the first leaves the key as it was.
     for (int record = 1; record < Math.min(records, 3); record++) {
       keyBytes.reset(bytes, start, length);
       later = keyReader.deserialize(later);

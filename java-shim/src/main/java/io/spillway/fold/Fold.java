@@ -9,7 +9,7 @@ package io.spillway.fold;
  * wider one the true total. Rust makes that cut, and may write several records for one key.
  */
 public final class Fold {
-  /** The ordinals are the wire form; see {@code src/fold.rs}. */
+  /** Has a twin in {@code src/fold.rs}. */
   public enum Op {
     /** {@code acc + value}, always from zero: for floating point, positive zero. */
     SUM,
@@ -26,7 +26,7 @@ public final class Fold {
     FIRST
   }
 
-  /** The ordinals are the wire form; see {@code src/fold.rs}. */
+  /** Has a twin in {@code src/fold.rs}. */
   public enum Type {
     INT,
     LONG,
@@ -55,6 +55,11 @@ public final class Fold {
     return type != Type.FLOAT && type != Type.DOUBLE;
   }
 
+  /** Whether its integers are 32 bits wide. */
+  public boolean isNarrow() {
+    return type == Type.INT || type == Type.VINT;
+  }
+
   /** For the log, such as "integer sum" or "float maximum from 0.0". */
   @Override
   public String toString() {
@@ -69,8 +74,7 @@ public final class Fold {
     String name = kind + (least ? " minimum" : " maximum");
     if (isExact()) {
       long neutral = least ? Long.MAX_VALUE : Long.MIN_VALUE;
-      boolean narrow = type == Type.INT || type == Type.VINT;
-      return start == (narrow ? neutral >> 32 : neutral) ? name : name + " from " + start;
+      return start == (isNarrow() ? neutral >> 32 : neutral) ? name : name + " from " + start;
     }
     double from = Double.longBitsToDouble(start);
     return name + " from " + (type == Type.FLOAT ? Float.toString((float) from) : "" + from);

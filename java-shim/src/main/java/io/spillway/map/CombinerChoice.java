@@ -6,6 +6,7 @@ import io.spillway.fold.Verdict;
 import io.spillway.plan.Choice;
 import io.spillway.plan.OrderChoice;
 import io.spillway.plan.Settings;
+import io.spillway.record.JobCombiner;
 import io.spillway.record.RecordTypes;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
@@ -27,9 +28,7 @@ public final class CombinerChoice extends Choice {
 
   CombinerChoice(RecordTypes types, OrderChoice order, Settings settings) {
     JobConf job = types.job;
-    // As in CombinerRunner.create, the old API's setting comes first.
-    Class<?> oldApi = job.getCombinerClass();
-    type = oldApi != null ? oldApi : job.getClass(MRJobConfig.COMBINE_CLASS_ATTR, null);
+    type = JobCombiner.type(job);
     groupsByBytes =
         order.builtIn != null && job.get(MRJobConfig.COMBINER_GROUP_COMPARATOR_CLASS) == null;
     if (type == null) {
@@ -46,7 +45,8 @@ public final class CombinerChoice extends Choice {
       fold = null;
       description = calledBack("it runs a Streaming command");
     } else {
-      Verdict verdict = FoldProver.prove(type, oldApi == null, types.keyClass, types.valueClass);
+      Verdict verdict =
+          FoldProver.prove(type, !JobCombiner.usesOldApi(job), types.keyClass, types.valueClass);
       fold = verdict.fold;
       if (fold != null) {
         description = type.getName() + " runs natively: " + verdict.reason;

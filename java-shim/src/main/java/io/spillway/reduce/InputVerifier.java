@@ -1,6 +1,7 @@
 package io.spillway.reduce;
 
 import io.spillway.bridge.Native;
+import io.spillway.record.JobCombiner;
 import io.spillway.verify.RecordHash;
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -11,9 +12,7 @@ import org.apache.hadoop.io.DataOutputBuffer;
 import org.apache.hadoop.io.RawComparator;
 import org.apache.hadoop.io.WritableUtils;
 import org.apache.hadoop.mapred.IFile;
-import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.RawKeyValueIterator;
-import org.apache.hadoop.mapreduce.MRJobConfig;
 
 /**
  * {@code spillway.verify}: checks that the reducer is given exactly the records that Hadoop's own
@@ -97,10 +96,7 @@ final class InputVerifier {
               <= 0) {
         return;
       }
-      JobConf job = plan.types.job;
-      boolean combines =
-          job.get("mapred.combiner.class") != null
-              || job.get(MRJobConfig.COMBINE_CLASS_ATTR) != null;
+      boolean combines = JobCombiner.isSet(plan.types.job);
       if (!combines && plan.order.builtIn != null) {
         throw failure("record " + count + " sorts before the one ahead of it");
       }

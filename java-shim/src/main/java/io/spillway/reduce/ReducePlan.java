@@ -4,6 +4,7 @@ import io.spillway.plan.Settings;
 import io.spillway.plan.Storage;
 import io.spillway.plan.TaskJvm;
 import io.spillway.plan.TaskPlan;
+import io.spillway.record.JobCombiner;
 import java.io.IOException;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
@@ -44,7 +45,7 @@ public final class ReducePlan extends TaskPlan {
     if (job.getFloat(MRJobConfig.REDUCE_INPUT_BUFFER_PERCENT, 0) > 0) {
       return limited + MRJobConfig.REDUCE_INPUT_BUFFER_PERCENT + " lets stock write less";
     }
-    return job.getCombinerClass() == null ? null : limited + "stock combines what it writes";
+    return JobCombiner.usesOldApi(job) ? limited + "stock combines what it writes" : null;
   }
 
   @Override

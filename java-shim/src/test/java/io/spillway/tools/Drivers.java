@@ -134,7 +134,7 @@ final class Drivers {
   public static final class LosesAWordAndLeavesEmptyFiles {
     public static void main(String[] args) throws IOException {
       LosesAWord.main(args);
-      Files.createFile(Files.createDirectory(Paths.get(args[1])).resolve("part-00000"));
+      Files.createFile(Files.createDirectories(Paths.get(args[1])).resolve("part-00000"));
     }
   }
 

@@ -1,6 +1,7 @@
 package io.spillway.tools.check;
 
 import io.spillway.NativeCollector;
+import io.spillway.record.JobCombiner;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -36,7 +37,7 @@ final class RoundTrip {
     job.setMapOutputKeyClass(Text.class);
     job.setMapOutputValueClass(BytesWritable.class);
     job.setOutputKeyComparatorClass(Text.Comparator.class);
-    job.unset("mapred.combiner.class");
+    job.unset(JobCombiner.OLD_API_SETTING);
     job.unset(MRJobConfig.COMBINE_CLASS_ATTR);
     job.unset(MRJobConfig.REDUCE_INPUT_BUFFER_PERCENT);
     job.setNumReduceTasks(PARTITIONS);

@@ -31,6 +31,8 @@ import org.apache.hadoop.util.GenericOptionsParser;
 final class Driver {
   static final String PLACEHOLDER = "{out}";
 
+  private static final int PROGRESS_MILLIS = 500;
+
   /** Options that shape a JVM, less those that claim a port or a log file. */
   private static final String INHERITED_OPTIONS =
       "(?s)(?!-Xrunjdwp|-Dcom\\.sun\\.management\\.jmxremote|-Xlog|-XX:.?Log)"
@@ -71,7 +73,7 @@ final class Driver {
     Runtime.getRuntime().addShutdownHook(stopper);
     try {
       process.getOutputStream().close();
-      while (!process.waitFor(500, MILLISECONDS)) {
+      while (!process.waitFor(PROGRESS_MILLIS, MILLISECONDS)) {
         showProgress(folder.jobs());
       }
     } finally {

@@ -2,6 +2,7 @@ package io.spillway.tools.compare;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.spillway.record.JobCombiner;
 import io.spillway.tools.cli.OwnJar;
 import io.spillway.tools.probe.Probes;
 import java.io.IOException;
@@ -48,7 +49,7 @@ final class JobWatcher {
     figures.local = OwnJar.isLocalRunner(job);
     figures.reducers = job.getNumReduceTasks();
     figures.sortMb = job.getInt(MRJobConfig.IO_SORT_MB, MRJobConfig.DEFAULT_IO_SORT_MB);
-    figures.inexactCombiner = Setup.hasCombiner(job) && Probes.foldOf(job) == null;
+    figures.inexactCombiner = JobCombiner.isSet(job) && Probes.foldOf(job) == null;
     figures.outputFolder = job.get(FileOutputFormat.OUTDIR);
   }
 

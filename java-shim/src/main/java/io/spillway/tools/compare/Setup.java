@@ -6,6 +6,7 @@ import io.spillway.fold.Fold;
 import io.spillway.map.MapPlan;
 import io.spillway.plan.Settings;
 import io.spillway.plan.TaskJvm;
+import io.spillway.record.JobCombiner;
 import io.spillway.tools.cli.OwnJar;
 import io.spillway.tools.probe.Probes;
 import java.io.IOException;
@@ -26,6 +27,9 @@ final class Setup {
 
   /** Well past minspills, so that a combiner also runs in the merge. */
   private static final int CONTROL_SPILLS = 8;
+
+  /** A few records, so that a tiny job's spill percent stays above zero. */
+  private static final long LEAST_SPILL_BYTES = 64;
 
   final String name;
   private final boolean nativeMap;
@@ -59,8 +63,9 @@ final class Setup {
       long collected =
           job.counter(TaskCounter.MAP_OUTPUT_BYTES)
               + STOCK_BYTES_PER_RECORD * job.counter(TaskCounter.MAP_OUTPUT_RECORDS);
-      setup.spillBytes.add(
-          Math.max(64, Math.min(collected / maps / CONTROL_SPILLS, job.sortMb * MB / 3)));
+      // A third of the buffer is well below where stock spilled before.
+      long bytes = Math.min(collected / maps / CONTROL_SPILLS, job.sortMb * MB / 3);
+      setup.spillBytes.add(Math.max(LEAST_SPILL_BYTES, bytes));
     }
     return setup;
   }
@@ -86,14 +91,9 @@ final class Setup {
     }
   }
 
-  static boolean hasCombiner(Configuration job) {
-    return job.get("mapred.combiner.class") != null
-        || job.get(MRJobConfig.COMBINE_CLASS_ATTR) != null;
-  }
-
   /** The fold that Spillway's map tasks may apply at any time, or null. Every run uses the same. */
   private static Fold exactFold(JobConf job) {
-    if (!hasCombiner(job)) {
+    if (!JobCombiner.isSet(job)) {
       return null;
     }
     try {

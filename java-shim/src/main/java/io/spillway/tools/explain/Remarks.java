@@ -4,6 +4,7 @@ import io.spillway.map.MapPlan;
 import io.spillway.map.StockSettings;
 import io.spillway.plan.Settings;
 import io.spillway.plan.TaskJvm;
+import io.spillway.record.JobCombiner;
 import io.spillway.tools.cli.Texts;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -15,8 +16,6 @@ import org.apache.hadoop.mapreduce.TaskType;
 
 /** What is worth knowing about a job's settings, though it is no part of the plan. */
 final class Remarks {
-  private static final String OLD_COMBINER = "mapred.combiner.class";
-
   final List<String> lines = new ArrayList<>();
   private final JobConf job;
 
@@ -61,13 +60,13 @@ final class Remarks {
   }
 
   private void overriddenCombiner() {
-    String oldApi = job.getTrimmed(OLD_COMBINER);
+    String oldApi = job.getTrimmed(JobCombiner.OLD_API_SETTING);
     String newApi = job.getTrimmed(MRJobConfig.COMBINE_CLASS_ATTR);
     if (oldApi != null && newApi != null && !oldApi.equals(newApi)) {
       lines.add(
           Texts.format(
               "%s overrides %s, under stock too: %s runs, and %s does not.",
-              OLD_COMBINER, MRJobConfig.COMBINE_CLASS_ATTR, oldApi, newApi));
+              JobCombiner.OLD_API_SETTING, MRJobConfig.COMBINE_CLASS_ATTR, oldApi, newApi));
     }
   }
 

@@ -52,8 +52,7 @@ final class FoldedGroup {
   /** Ends the group. */
   long takeHash() {
     // Stock's sum wraps where Spillway's starts another record; in the value's width they agree.
-    boolean narrow = fold.type == Fold.Type.INT || fold.type == Fold.Type.VINT;
-    long hash = Receipt.chain(leastKeyHash, narrow ? (int) result : result);
+    long hash = Receipt.chain(leastKeyHash, fold.isNarrow() ? (int) result : result);
     result = fold.start;
     leastKeyHash = Long.MAX_VALUE;
     return hash;
