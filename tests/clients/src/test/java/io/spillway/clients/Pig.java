@@ -42,7 +42,13 @@ final class Pig implements Client {
             GUESSED,
             "result = FOREACH (GROUP visits BY page) {"
                 + " latest = ORDER visits BY millis DESC; few = LIMIT latest 3;"
-                + " GENERATE group, few.millis; };"));
+                + " GENERATE group, few.millis; };"),
+        ordered(
+            "nested-order-by-int",
+            GUESSED,
+            "result = FOREACH (GROUP visits BY visitor) {"
+                + " pages = ORDER visits BY page; few = LIMIT pages 2;"
+                + " GENERATE group, few.page; };"));
   }
 
   @Override
