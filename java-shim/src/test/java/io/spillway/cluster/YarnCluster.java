@@ -167,11 +167,10 @@ public final class YarnCluster implements AutoCloseable {
   private static List<String> hadoopJars() {
     return Jars.onClassPath().stream()
         .filter(entry -> !entry.endsWith("-tests.jar"))
-        .filter(
-            entry ->
-                !new File(entry)
-                    .getName()
-                    .matches("(hive|hbase|pig|junit|assertj|mockito|byte-buddy).*"))
+        .filter(entry ->
+            !new File(entry)
+                .getName()
+                .matches("(hive|hbase|pig|junit|assertj|mockito|byte-buddy).*"))
         .collect(toList());
   }
 }

@@ -102,15 +102,14 @@ class CallingThreadTest {
     int[] writes = {0};
     Records flagged =
         out ->
-            plain.emit(
-                (key, value, partition) -> {
-                  // Far more than one in 100, so that many of these writes send a batch.
-                  if (writes[0]++ % 3 == 0) {
-                    Thread.currentThread().interrupt();
-                  }
-                  out.collect(key, value, partition);
-                  Thread.interrupted();
-                });
+            plain.emit((key, value, partition) -> {
+              // Far more than one in 100, so that many of these writes send a batch.
+              if (writes[0]++ % 3 == 0) {
+                Thread.currentThread().interrupt();
+              }
+              out.collect(key, value, partition);
+              Thread.interrupted();
+            });
     Differential.assertMatchesModel(wordJob(2), Outcome.ofSpillway(wordJob(2), flagged), plain);
   }
 

@@ -146,12 +146,11 @@ class FallbackTest {
   void stockIsGivenABufferThatItCanStartWith() throws Exception {
     new ChildJvm()
         .options("-Xmx200m")
-        .run(
-            () -> {
-              for (int megabytes : new int[] {195, 1536, 2047, 4096}) {
-                assertStockStarts(megabytes, true);
-              }
-            });
+        .run(() -> {
+          for (int megabytes : new int[] {195, 1536, 2047, 4096}) {
+            assertStockStarts(megabytes, true);
+          }
+        });
   }
 
   @ParameterizedTest

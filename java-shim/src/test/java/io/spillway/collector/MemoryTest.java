@@ -42,12 +42,11 @@ class MemoryTest {
 
   @Test
   void aFullHeapStaysInsideTheContainerWhateverBufferIsAskedFor() throws Exception {
-    inDefaultContainer(
-        () -> {
-          JobConf conf = blobJob(16);
-          conf.setInt(MRJobConfig.IO_SORT_MB, 4096);
-          assertStaysInside(conf, blobs(700_000, 300, 16));
-        });
+    inDefaultContainer(() -> {
+      JobConf conf = blobJob(16);
+      conf.setInt(MRJobConfig.IO_SORT_MB, 4096);
+      assertStaysInside(conf, blobs(700_000, 300, 16));
+    });
   }
 
   @Test
@@ -55,58 +54,53 @@ class MemoryTest {
     new ChildJvm()
         .fullHeap(1843)
         .options("-XX:TieredStopAtLevel=4", "-XX:+UseG1GC")
-        .run(
-            () -> {
-              JobConf conf = blobJob(16);
-              conf.setInt(MRJobConfig.IO_SORT_MB, 100);
-              assertStaysInside(conf, blobs(300_000, 300, 16), 2048);
-            });
+        .run(() -> {
+          JobConf conf = blobJob(16);
+          conf.setInt(MRJobConfig.IO_SORT_MB, 100);
+          assertStaysInside(conf, blobs(300_000, 300, 16), 2048);
+        });
   }
 
   @Test
   void aUsersOrderCompressionAndEncryptionStayInside() throws Exception {
-    inDefaultContainer(
-        () -> {
-          JobConf conf = blobJob(16);
-          conf.setInt(MRJobConfig.IO_SORT_MB, 700);
-          conf.setMapOutputCompressorClass(SnappyCodec.class);
-          Confs.encrypt(conf, 128);
-          ScriptedComparator.install(conf, Comparator.comparingInt(LongWritable::hashCode));
-          assertStaysInside(conf, blobs(300_000, 400, 16));
-        });
+    inDefaultContainer(() -> {
+      JobConf conf = blobJob(16);
+      conf.setInt(MRJobConfig.IO_SORT_MB, 700);
+      conf.setMapOutputCompressorClass(SnappyCodec.class);
+      Confs.encrypt(conf, 128);
+      ScriptedComparator.install(conf, Comparator.comparingInt(LongWritable::hashCode));
+      assertStaysInside(conf, blobs(300_000, 400, 16));
+    });
   }
 
   @Test
   void hugeValuesAreStreamed() throws Exception {
-    inDefaultContainer(
-        () -> {
-          JobConf conf = blobJob(1);
-          conf.setInt(MRJobConfig.IO_SORT_MB, 100);
-          assertStaysInside(conf, blobs(3, 90 << 20, 1));
-        });
+    inDefaultContainer(() -> {
+      JobConf conf = blobJob(1);
+      conf.setInt(MRJobConfig.IO_SORT_MB, 100);
+      assertStaysInside(conf, blobs(3, 90 << 20, 1));
+    });
   }
 
   /** Stock merges ten spills at a time, so it holds only ten such keys at once. */
   @Test
   void manySpillsOfHugeKeysStayInside() throws Exception {
-    inDefaultContainer(
-        () -> {
-          JobConf conf = Confs.job(BytesWritable.class, LongWritable.class, 1);
-          conf.setInt(MRJobConfig.IO_SORT_MB, 4);
-          assertStaysInside(
-              conf,
-              out -> blobs(36, 5 << 20, 1).emit((number, blob, p) -> out.collect(blob, number, p)));
-        });
+    inDefaultContainer(() -> {
+      JobConf conf = Confs.job(BytesWritable.class, LongWritable.class, 1);
+      conf.setInt(MRJobConfig.IO_SORT_MB, 4);
+      assertStaysInside(
+          conf,
+          out -> blobs(36, 5 << 20, 1).emit((number, blob, p) -> out.collect(blob, number, p)));
+    });
   }
 
   @Test
   void aHundredThousandPartitionsStayInside() throws Exception {
-    inDefaultContainer(
-        () -> {
-          JobConf conf = blobJob(100_000);
-          conf.setInt(MRJobConfig.IO_SORT_MB, 2);
-          assertStaysInside(conf, blobs(300_000, 300, 100_000));
-        });
+    inDefaultContainer(() -> {
+      JobConf conf = blobJob(100_000);
+      conf.setInt(MRJobConfig.IO_SORT_MB, 2);
+      assertStaysInside(conf, blobs(300_000, 300, 100_000));
+    });
   }
 
   /** Stock copies such a value once, into an array of its size. */
@@ -114,16 +108,15 @@ class MemoryTest {
   void aHugeValueNeedsNoMoreHeapThanUnderStock() throws Exception {
     new ChildJvm()
         .options("-Xmx64m")
-        .run(
-            () -> {
-              BytesWritable value = new BytesWritable(new byte[20 << 20]);
-              for (String collector : Arrays.asList(Confs.STOCK, Confs.SPILLWAY)) {
-                try (MapRun run = new MapRun(collector, blobJob(1), 0, MapRun.newFolder())) {
-                  run.collect(new LongWritable(), value, 0);
-                  assertThat(run.finish(Records.NONE).dataFile.length()).isGreaterThan(20 << 20);
-                }
-              }
-            });
+        .run(() -> {
+          BytesWritable value = new BytesWritable(new byte[20 << 20]);
+          for (String collector : Arrays.asList(Confs.STOCK, Confs.SPILLWAY)) {
+            try (MapRun run = new MapRun(collector, blobJob(1), 0, MapRun.newFolder())) {
+              run.collect(new LongWritable(), value, 0);
+              assertThat(run.finish(Records.NONE).dataFile.length()).isGreaterThan(20 << 20);
+            }
+          }
+        });
   }
 
   /** Stock takes 100 MB for its buffer, and the value goes straight into that. */
@@ -132,30 +125,29 @@ class MemoryTest {
   void aValueWrittenIntByIntNeedsNoMoreHeapThanStocksBuffer(int recordsBefore) throws Exception {
     new ChildJvm()
         .options("-Xmx180m")
-        .run(
-            () -> {
-              byte[] held = new byte[50 << 20];
-              JobConf conf = Confs.job(LongWritable.class, ScriptedValue.class, 1);
-              conf.setInt(MRJobConfig.IO_SORT_MB, 100);
-              conf.setInt(MRJobConfig.MAP_MEMORY_MB, 300);
-              try (MapRun run = MapRun.spillway(conf)) {
-                for (int i = 0; i < recordsBefore; i++) {
-                  run.collect(
-                      new LongWritable(i), new ScriptedValue(out -> out.write(held, 0, 100)), 0);
-                }
-                ScriptedValue.Script ints =
-                    out -> {
-                      for (int i = 0; i < (70 << 20) / Integer.BYTES; i++) {
-                        out.writeInt(i);
-                      }
-                    };
-                run.collect(new LongWritable(), new ScriptedValue(ints), 0);
-                assertThat(run.finish(Records.NONE).dataFile.length())
-                    .isGreaterThan((70 << 20) + 110L * recordsBefore);
-                assertThat(run.log.containing(" 0 spills")).hasSize(recordsBefore == 0 ? 1 : 0);
-              }
-              assertThat(held).hasSize(50 << 20);
-            });
+        .run(() -> {
+          byte[] held = new byte[50 << 20];
+          JobConf conf = Confs.job(LongWritable.class, ScriptedValue.class, 1);
+          conf.setInt(MRJobConfig.IO_SORT_MB, 100);
+          conf.setInt(MRJobConfig.MAP_MEMORY_MB, 300);
+          try (MapRun run = MapRun.spillway(conf)) {
+            for (int i = 0; i < recordsBefore; i++) {
+              run.collect(
+                  new LongWritable(i), new ScriptedValue(out -> out.write(held, 0, 100)), 0);
+            }
+            ScriptedValue.Script ints =
+                out -> {
+                  for (int i = 0; i < (70 << 20) / Integer.BYTES; i++) {
+                    out.writeInt(i);
+                  }
+                };
+            run.collect(new LongWritable(), new ScriptedValue(ints), 0);
+            assertThat(run.finish(Records.NONE).dataFile.length())
+                .isGreaterThan((70 << 20) + 110L * recordsBefore);
+            assertThat(run.log.containing(" 0 spills")).hasSize(recordsBefore == 0 ? 1 : 0);
+          }
+          assertThat(held).hasSize(50 << 20);
+        });
   }
 
   /** A heap may have been lowered to leave more room for native memory. */
@@ -163,17 +155,16 @@ class MemoryTest {
   void aHeapTooSmallForStocksBufferIsLeftToTheMapper() throws Exception {
     new ChildJvm()
         .options("-Xmx64m")
-        .run(
-            () -> {
-              JobConf conf = blobJob(2);
-              conf.setInt(MRJobConfig.IO_SORT_MB, 100);
-              conf.setInt(MRJobConfig.MAP_MEMORY_MB, 200);
-              Records records = blobs(7000, 10_000, 2);
-              try (MapRun run = MapRun.spillway(conf)) {
-                assertStreamsAsModel(conf, run.finish(records), records);
-                assertThat(run.log.containing("peak heap 0 MB")).hasSize(1);
-              }
-            });
+        .run(() -> {
+          JobConf conf = blobJob(2);
+          conf.setInt(MRJobConfig.IO_SORT_MB, 100);
+          conf.setInt(MRJobConfig.MAP_MEMORY_MB, 200);
+          Records records = blobs(7000, 10_000, 2);
+          try (MapRun run = MapRun.spillway(conf)) {
+            assertStreamsAsModel(conf, run.finish(records), records);
+            assertThat(run.log.containing("peak heap 0 MB")).hasSize(1);
+          }
+        });
   }
 
   @Test

@@ -35,14 +35,13 @@ class OwnCountersTest {
   void theSameInTheJobAloneDoesNot() throws Exception {
     String sample = new File("../conf/mapred-site.xml").getAbsolutePath();
     new ChildJvm()
-        .run(
-            () -> {
-              Configuration job = new Configuration(false);
-              job.addResource(new Path(sample));
-              Limits.init(job);
-              assertThat(Limits.getCountersMax()).isEqualTo(125);
-              assertThat(addsOurs(112, 47)).isFalse();
-            });
+        .run(() -> {
+          Configuration job = new Configuration(false);
+          job.addResource(new Path(sample));
+          Limits.init(job);
+          assertThat(Limits.getCountersMax()).isEqualTo(125);
+          assertThat(addsOurs(112, 47)).isFalse();
+        });
   }
 
   private static boolean addsOurs(int counters, int groups) throws Exception {

@@ -71,16 +71,15 @@ class SerializationTest {
   void aWritableMayTreatItsOutputAsADataOutputStream() throws Exception {
     assertAsStock(
         scripted,
-        repeated(
-            out -> {
-              DataOutputStream stream = (DataOutputStream) out;
-              stream.writeInt(1);
-              try (ObjectOutputStream objects = new ObjectOutputStream(stream)) {
-                objects.writeObject("closing the stream does stock no harm");
-              }
-              stream.flush();
-              stream.writeUTF("after");
-            }));
+        repeated(out -> {
+          DataOutputStream stream = (DataOutputStream) out;
+          stream.writeInt(1);
+          try (ObjectOutputStream objects = new ObjectOutputStream(stream)) {
+            objects.writeObject("closing the stream does stock no harm");
+          }
+          stream.flush();
+          stream.writeUTF("after");
+        }));
   }
 
   @ParameterizedTest
@@ -88,11 +87,10 @@ class SerializationTest {
   void aMapperMaySkipARecordThatFailedToSerialize(int bytesBeforeFailure) throws Exception {
     IOException failure = new IOException("bad record");
     ScriptedValue bad =
-        new ScriptedValue(
-            out -> {
-              out.write(new byte[bytesBeforeFailure]);
-              throw failure;
-            });
+        new ScriptedValue(out -> {
+          out.write(new byte[bytesBeforeFailure]);
+          throw failure;
+        });
     Records good = repeated(out -> out.writeInt(7));
     try (MapRun run = MapRun.spillway(scripted)) {
       good.emit(run);
@@ -104,12 +102,11 @@ class SerializationTest {
   @Test
   void aValueWrittenByteByByteMayOutgrowTheBuffer() throws Exception {
     ScriptedValue large =
-        new ScriptedValue(
-            out -> {
-              for (int i = 0; i < 2_500_000; i++) {
-                out.writeByte(i % 251);
-              }
-            });
+        new ScriptedValue(out -> {
+          for (int i = 0; i < 2_500_000; i++) {
+            out.writeByte(i % 251);
+          }
+        });
     Records small = repeated(out -> out.writeInt(7));
     assertAsModel(
         scripted, small.then(out -> out.collect(new IntWritable(5), large, 0)).then(small));

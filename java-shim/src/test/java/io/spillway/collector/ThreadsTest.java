@@ -117,10 +117,9 @@ class ThreadsTest {
   }
 
   private Future<?> start(Records records, MapRun run) {
-    return pool.submit(
-        () -> {
-          records.emit(run);
-          return null;
-        });
+    return pool.submit(() -> {
+      records.emit(run);
+      return null;
+    });
   }
 }

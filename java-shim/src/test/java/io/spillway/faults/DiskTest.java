@@ -58,43 +58,41 @@ class DiskTest {
   void aFullFolderIsPassedOverUntilAllAreFull() throws Exception {
     new ChildJvm()
         .afterMounting(MOUNT_DISKS)
-        .run(
-            () -> {
-              try (MapRun run = onThreeDisks(blobJob(2))) {
-                Records records = blobs(6000, 1000, 2);
-                assertMatchesModel(blobJob(2), Outcome.ofSpillway(run, records), records);
-              }
-              try (MapRun run = onThreeDisks(blobJob(2))) {
-                assertThatThrownBy(() -> run.finish(blobs(60_000, 1000, 2)))
-                    .isInstanceOf(IOException.class)
-                    .hasMessageContaining("output/spill");
-                run.collector.close();
-                run.assertNothingLeft();
-              }
-            });
+        .run(() -> {
+          try (MapRun run = onThreeDisks(blobJob(2))) {
+            Records records = blobs(6000, 1000, 2);
+            assertMatchesModel(blobJob(2), Outcome.ofSpillway(run, records), records);
+          }
+          try (MapRun run = onThreeDisks(blobJob(2))) {
+            assertThatThrownBy(() -> run.finish(blobs(60_000, 1000, 2)))
+                .isInstanceOf(IOException.class)
+                .hasMessageContaining("output/spill");
+            run.collector.close();
+            run.assertNothingLeft();
+          }
+        });
   }
 
   @Test
   void aJobThatCountsOnCompressionFitsASmallDisk() throws Exception {
     new ChildJvm()
         .afterMounting(MOUNT_DISKS)
-        .run(
-            () -> {
-              try (MapRun run = onThreeDisks(compressingJob())) {
-                assertStreamsAsModel(compressingJob(), run.finish(ZEROS), ZEROS);
-              }
-              // These take no room in a buffer, so its estimate for them is larger than any disk.
-              BytesWritable zeros = new BytesWritable(new byte[1000]);
-              Records repeated =
-                  out -> {
-                    for (int i = 0; i < 100_000; i++) {
-                      out.collect(new LongWritable(), zeros, 0);
-                    }
-                  };
-              try (MapRun run = onThreeDisks(compressingJob())) {
-                assertStreamsAsModel(compressingJob(), run.finish(repeated), repeated);
-              }
-            });
+        .run(() -> {
+          try (MapRun run = onThreeDisks(compressingJob())) {
+            assertStreamsAsModel(compressingJob(), run.finish(ZEROS), ZEROS);
+          }
+          // These take no room in a buffer, so its estimate for them is larger than any disk.
+          BytesWritable zeros = new BytesWritable(new byte[1000]);
+          Records repeated =
+              out -> {
+                for (int i = 0; i < 100_000; i++) {
+                  out.collect(new LongWritable(), zeros, 0);
+                }
+              };
+          try (MapRun run = onThreeDisks(compressingJob())) {
+            assertStreamsAsModel(compressingJob(), run.finish(repeated), repeated);
+          }
+        });
   }
 
   @Test
@@ -109,21 +107,20 @@ class DiskTest {
   @Test
   void aFailedWriteGivesThePathAndTheCause() throws Exception {
     new ChildJvm()
-        .run(
-            () -> {
-              // The library has to be unpacked first, whatever its size.
-              assertAsModel(blobJob(2), blobs(10, 10, 2));
-              limit("--fsize=" + (3 << 20));
-              Records records = blobs(4000, 1000, 2);
-              JobConf conf = blobJob(2);
-              assertWriteFails(conf, records, "file.out");
-              assertWriteFails(conf, blobs(1, 9 << 20, 2), "output/");
-              conf.setInt(MRJobConfig.IO_SORT_MB, 30);
-              assertWriteFails(conf, blobs(40_000, 1000, 2), "spill");
-              conf.setInt(MRJobConfig.IO_SORT_MB, 1);
-              conf.setMapOutputCompressorClass(SnappyCodec.class);
-              assertWriteFails(conf, records, "file.out");
-            });
+        .run(() -> {
+          // The library has to be unpacked first, whatever its size.
+          assertAsModel(blobJob(2), blobs(10, 10, 2));
+          limit("--fsize=" + (3 << 20));
+          Records records = blobs(4000, 1000, 2);
+          JobConf conf = blobJob(2);
+          assertWriteFails(conf, records, "file.out");
+          assertWriteFails(conf, blobs(1, 9 << 20, 2), "output/");
+          conf.setInt(MRJobConfig.IO_SORT_MB, 30);
+          assertWriteFails(conf, blobs(40_000, 1000, 2), "spill");
+          conf.setInt(MRJobConfig.IO_SORT_MB, 1);
+          conf.setMapOutputCompressorClass(SnappyCodec.class);
+          assertWriteFails(conf, records, "file.out");
+        });
   }
 
   @Test
@@ -131,51 +128,49 @@ class DiskTest {
     // Each jar on the class path takes a descriptor too, so the limit counts from what is open.
     new ChildJvm()
         .options("-Xmx200m")
-        .run(
-            () -> {
-              JobConf conf = blobJob(3);
-              assertAsModel(conf, blobs(10, 10, 3));
-              // With a combiner, each of stock's runs is a spill: here, each record.
-              conf.setClass(MRJobConfig.COMBINE_CLASS_ATTR, Reducer.class, Reducer.class);
-              limitDescriptorsTo(ThisProcess.openFiles().size() + 30);
-              Records records = blobs(150, 600_000, 3);
-              try (MapRun run = MapRun.spillway(conf)) {
-                records.emit(run);
-                assertThat(run.spillFiles().size()).isGreaterThan(140);
-                assertStreamsAsModel(conf, run.finish(Records.NONE), records);
-                assertThat(run.spillFiles()).isEmpty();
-              }
-            });
+        .run(() -> {
+          JobConf conf = blobJob(3);
+          assertAsModel(conf, blobs(10, 10, 3));
+          // With a combiner, each of stock's runs is a spill: here, each record.
+          conf.setClass(MRJobConfig.COMBINE_CLASS_ATTR, Reducer.class, Reducer.class);
+          limitDescriptorsTo(ThisProcess.openFiles().size() + 30);
+          Records records = blobs(150, 600_000, 3);
+          try (MapRun run = MapRun.spillway(conf)) {
+            records.emit(run);
+            assertThat(run.spillFiles().size()).isGreaterThan(140);
+            assertStreamsAsModel(conf, run.finish(Records.NONE), records);
+            assertThat(run.spillFiles()).isEmpty();
+          }
+        });
   }
 
   @Test
   void eightTasksShareFewDescriptors() throws Exception {
     new ChildJvm()
-        .run(
-            () -> {
-              JobConf conf = blobJob(1);
-              conf.setInt(MRJobConfig.IO_SORT_MB, 10);
-              assertAsModel(conf, blobs(10, 10, 1));
-              limitDescriptorsTo(ThisProcess.openFiles().size() + 70);
-              CyclicBarrier allSpilled = new CyclicBarrier(8);
-              Callable<Long> task =
-                  () -> {
-                    try (MapRun run = MapRun.spillway(conf)) {
-                      blobs(5000, 10_000, 1).emit(run);
-                      assertThat(run.spillFiles().size()).isGreaterThan(15);
-                      allSpilled.await(5, TimeUnit.MINUTES);
-                      return run.finish(Records.NONE).dataFile.length();
-                    }
-                  };
-              ExecutorService pool = Executors.newCachedThreadPool();
-              try {
-                for (Future<Long> length : pool.invokeAll(Collections.nCopies(8, task))) {
-                  assertThat(length.get()).isGreaterThan(50_000_000);
+        .run(() -> {
+          JobConf conf = blobJob(1);
+          conf.setInt(MRJobConfig.IO_SORT_MB, 10);
+          assertAsModel(conf, blobs(10, 10, 1));
+          limitDescriptorsTo(ThisProcess.openFiles().size() + 70);
+          CyclicBarrier allSpilled = new CyclicBarrier(8);
+          Callable<Long> task =
+              () -> {
+                try (MapRun run = MapRun.spillway(conf)) {
+                  blobs(5000, 10_000, 1).emit(run);
+                  assertThat(run.spillFiles().size()).isGreaterThan(15);
+                  allSpilled.await(5, TimeUnit.MINUTES);
+                  return run.finish(Records.NONE).dataFile.length();
                 }
-              } finally {
-                pool.shutdown();
-              }
-            });
+              };
+          ExecutorService pool = Executors.newCachedThreadPool();
+          try {
+            for (Future<Long> length : pool.invokeAll(Collections.nCopies(8, task))) {
+              assertThat(length.get()).isGreaterThan(50_000_000);
+            }
+          } finally {
+            pool.shutdown();
+          }
+        });
   }
 
   /** Java names files in the locale's encoding, and so must Rust. */
@@ -192,20 +187,19 @@ class DiskTest {
             + " && { localedef -c -f ./map -i ./source ./latin1 2> /dev/null; export LOCPATH=$PWD; }";
     new ChildJvm()
         .after((locale.equals("latin1") ? latin1 : "true") + " && export LC_ALL=" + locale)
-        .run(
-            () -> {
-              if (locale.equals("latin1")) {
-                assertThat(System.getProperty("sun.jnu.encoding")).isEqualTo("ISO-8859-1");
-              }
-              File folder = new File("donn\u00e9es").getAbsoluteFile();
-              try (MapRun run = new MapRun(Confs.SPILLWAY, wordJob(2), 0, folder)) {
-                words(SPILLING, 2).emit(run);
-                run.collector.flush();
-                assertThat(run.files())
-                    .extracting(File::getName)
-                    .containsOnly("file.out", "file.out.index");
-              }
-            });
+        .run(() -> {
+          if (locale.equals("latin1")) {
+            assertThat(System.getProperty("sun.jnu.encoding")).isEqualTo("ISO-8859-1");
+          }
+          File folder = new File("donn\u00e9es").getAbsoluteFile();
+          try (MapRun run = new MapRun(Confs.SPILLWAY, wordJob(2), 0, folder)) {
+            words(SPILLING, 2).emit(run);
+            run.collector.flush();
+            assertThat(run.files())
+                .extracting(File::getName)
+                .containsOnly("file.out", "file.out.index");
+          }
+        });
   }
 
   @Test

@@ -42,22 +42,21 @@ class LibraryLoadingTest {
     new ChildJvm()
         .afterMounting("mkdir unusable && mount -t tmpfs -o " + mountOption + " none unusable")
         .options("-Djava.io.tmpdir=unusable")
-        .run(
-            () -> {
-              JobConf conf = wordJob(2);
-              conf.set(Confs.MODE, "auto");
-              File local = new File("local").getAbsoluteFile();
-              try (MapRun run = new MapRun(Confs.SPILLWAY, conf, 0, local)) {
-                Outcome outcome = new Outcome(run, words(1000, 2));
-                assertSameRecords(outcome.partitions, new Model(conf, words(1000, 2)).partitions);
-                if (outcome.counter("NATIVE_TASKS") == 0) {
-                  assertThat(run.log.containing(Fallbacks.LOG_LINE))
-                      .singleElement()
-                      .asString()
-                      .contains("unusable");
-                }
-              }
-            });
+        .run(() -> {
+          JobConf conf = wordJob(2);
+          conf.set(Confs.MODE, "auto");
+          File local = new File("local").getAbsoluteFile();
+          try (MapRun run = new MapRun(Confs.SPILLWAY, conf, 0, local)) {
+            Outcome outcome = new Outcome(run, words(1000, 2));
+            assertSameRecords(outcome.partitions, new Model(conf, words(1000, 2)).partitions);
+            if (outcome.counter("NATIVE_TASKS") == 0) {
+              assertThat(run.log.containing(Fallbacks.LOG_LINE))
+                  .singleElement()
+                  .asString()
+                  .contains("unusable");
+            }
+          }
+        });
   }
 
   @Test
@@ -104,14 +103,13 @@ class LibraryLoadingTest {
       conf.setClassLoader(
           new ApplicationClassLoader(new URL[] {ours}, getClass().getClassLoader(), null));
       FutureTask<Class<?>> task =
-          new FutureTask<>(
-              () -> {
-                try (MapRun run = MapRun.spillway(conf)) {
-                  Records records = words(SPILLING, 2);
-                  assertMatchesModel(conf, Outcome.ofSpillway(run, records), records);
-                  return run.collector.getClass();
-                }
-              });
+          new FutureTask<>(() -> {
+            try (MapRun run = MapRun.spillway(conf)) {
+              Records records = words(SPILLING, 2);
+              assertMatchesModel(conf, Outcome.ofSpillway(run, records), records);
+              return run.collector.getClass();
+            }
+          });
       new Thread(task).start();
       tasks.add(task);
     }
@@ -125,10 +123,9 @@ class LibraryLoadingTest {
     }
     new ChildJvm()
         .firstOnClassPath(folder)
-        .run(
-            () -> {
-              Fallbacks.assertUsesStock(wordJob(2), 0, reason);
-              Fallbacks.assertUsesStockUnlessStrict(wordJob(2), reason);
-            });
+        .run(() -> {
+          Fallbacks.assertUsesStock(wordJob(2), 0, reason);
+          Fallbacks.assertUsesStockUnlessStrict(wordJob(2), reason);
+        });
   }
 }

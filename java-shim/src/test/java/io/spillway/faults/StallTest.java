@@ -140,14 +140,13 @@ class StallTest {
     Task(MapRun run, Records records) {
       this.run = run;
       result =
-          new FutureTask<>(
-              () -> {
-                try {
-                  return run.finish(records);
-                } finally {
-                  run.collector.close();
-                }
-              });
+          new FutureTask<>(() -> {
+            try {
+              return run.finish(records);
+            } finally {
+              run.collector.close();
+            }
+          });
       thread = new Thread(result);
       thread.setDaemon(true);
       thread.start();

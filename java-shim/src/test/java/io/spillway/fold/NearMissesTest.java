@@ -161,11 +161,10 @@ class NearMissesTest {
 
   private void assertAllRefused() throws Exception {
     Source.compile(new ArrayList<>(expected.keySet()), folder);
-    expected.forEach(
-        (source, reason) -> {
-          Verdict verdict = source.verdict();
-          assertThat(verdict.fold).as("%s", source).isNull();
-          assertThat(verdict.reason).as("%s", source).contains(reason);
-        });
+    expected.forEach((source, reason) -> {
+      Verdict verdict = source.verdict();
+      assertThat(verdict.fold).as("%s", source).isNull();
+      assertThat(verdict.reason).as("%s", source).contains(reason);
+    });
   }
 }

@@ -68,14 +68,13 @@ class AvroTest {
     LocalJobs jobs = new LocalJobs(folder);
     jobs.writeInput(
         40_000, random -> word(random, 1 + random.nextInt(2)) + " " + (random.nextInt(400) - 200));
-    jobs.assertAsStock(
-        (conf, output) -> {
-          Job job = Job.getInstance(conf);
-          job.setMapperClass(Parse.class);
-          job.setReducerClass(Sum.class);
-          AvroJob.setMapOutputKeySchema(job, KEY);
-          AvroJob.setMapOutputValueSchema(job, Schema.create(Schema.Type.LONG));
-          jobs.complete(job, output);
-        });
+    jobs.assertAsStock((conf, output) -> {
+      Job job = Job.getInstance(conf);
+      job.setMapperClass(Parse.class);
+      job.setReducerClass(Sum.class);
+      AvroJob.setMapOutputKeySchema(job, KEY);
+      AvroJob.setMapOutputValueSchema(job, Schema.create(Schema.Type.LONG));
+      jobs.complete(job, output);
+    });
   }
 }

@@ -62,15 +62,14 @@ class ExamplesTest {
   @Test
   void wordCountWithAMultithreadedMapperCompressionAndEncryption() throws Exception {
     writeText();
-    jobs.assertAsStock(
-        (conf, output) -> {
-          conf.setMapOutputCompressorClass(Lz4Codec.class);
-          conf.setBoolean(MRJobConfig.MR_ENCRYPTED_INTERMEDIATE_DATA, true);
-          Job job = wordCountJob(conf);
-          job.setMapperClass(MultithreadedMapper.class);
-          MultithreadedMapper.setMapperClass(job, WordCount.TokenizerMapper.class);
-          jobs.complete(job, output);
-        });
+    jobs.assertAsStock((conf, output) -> {
+      conf.setMapOutputCompressorClass(Lz4Codec.class);
+      conf.setBoolean(MRJobConfig.MR_ENCRYPTED_INTERMEDIATE_DATA, true);
+      Job job = wordCountJob(conf);
+      job.setMapperClass(MultithreadedMapper.class);
+      MultithreadedMapper.setMapperClass(job, WordCount.TokenizerMapper.class);
+      jobs.complete(job, output);
+    });
   }
 
   /** Stock for odd map tasks, as in a cluster that is half way through a rollout. */
@@ -123,11 +122,10 @@ class ExamplesTest {
   void teraSortPassesTeraValidateWithTeraGensChecksum() throws Exception {
     runTool(jobs.conf(Confs.STOCK), TeraGen.class, "40000", jobs.input.getPath());
     File sorted =
-        jobs.runOnSpillway(
-            (conf, output) -> {
-              conf.setInt(FileInputFormat.SPLIT_MAXSIZE, 2_000_000);
-              runTool(conf, TeraSort.class, jobs.input.getPath(), output);
-            });
+        jobs.runOnSpillway((conf, output) -> {
+          conf.setInt(FileInputFormat.SPLIT_MAXSIZE, 2_000_000);
+          runTool(conf, TeraSort.class, jobs.input.getPath(), output);
+        });
     assertThat(validate(sorted))
         .singleElement()
         .asString()
@@ -157,14 +155,13 @@ class ExamplesTest {
   @Test
   void secondarySortWithACombinerGroupingComparator() throws Exception {
     writePairs();
-    jobs.assertAsStock(
-        (conf, output) -> {
-          conf.setInt(MRJobConfig.MAP_COMBINE_MIN_SPILLS, 1);
-          Job job = secondarySortJob(conf);
-          job.setCombinerClass(SmallestTwo.class);
-          job.setCombinerKeyGroupingComparatorClass(SecondarySort.FirstGroupingComparator.class);
-          jobs.complete(job, output);
-        });
+    jobs.assertAsStock((conf, output) -> {
+      conf.setInt(MRJobConfig.MAP_COMBINE_MIN_SPILLS, 1);
+      Job job = secondarySortJob(conf);
+      job.setCombinerClass(SmallestTwo.class);
+      job.setCombinerKeyGroupingComparatorClass(SecondarySort.FirstGroupingComparator.class);
+      jobs.complete(job, output);
+    });
   }
 
   @Test
@@ -194,24 +191,23 @@ class ExamplesTest {
                 .collect(toList()));
       }
     }
-    jobs.assertAsStock(
-        (conf, output) ->
-            runTool(
-                conf,
-                Join.class,
-                "-r",
-                "2",
-                "-inFormat",
-                KeyValueTextInputFormat.class.getName(),
-                "-outFormat",
-                TextOutputFormat.class.getName(),
-                "-outKey",
-                Text.class.getName(),
-                "-joinOp",
-                "outer",
-                jobs.input + "/2",
-                jobs.input + "/3",
-                output));
+    jobs.assertAsStock((conf, output) ->
+        runTool(
+            conf,
+            Join.class,
+            "-r",
+            "2",
+            "-inFormat",
+            KeyValueTextInputFormat.class.getName(),
+            "-outFormat",
+            TextOutputFormat.class.getName(),
+            "-outKey",
+            Text.class.getName(),
+            "-joinOp",
+            "outer",
+            jobs.input + "/2",
+            jobs.input + "/3",
+            output));
   }
 
   private void writePairs() throws IOException {

@@ -37,25 +37,23 @@ class StreamingTest {
             "$1 \"\" != key { if (NR > 1) print key \"\\t\" total; key = $1 \"\"; total = 0 }\n"
                 + "{ total += $2 }\n"
                 + "END { if (NR) print key \"\\t\" total }");
-    jobs.assertAsStock(
-        (conf, output) ->
-            stream(conf, output, "-mapper", mapper, "-combiner", sum, "-reducer", sum));
+    jobs.assertAsStock((conf, output) ->
+        stream(conf, output, "-mapper", mapper, "-combiner", sum, "-reducer", sum));
   }
 
   @Test
   void keyFieldsPartitionAndSort() throws Exception {
     jobs.writeInput(30_000, random -> word(random, 2) + "." + random.nextInt() + ".value");
-    jobs.assertAsStock(
-        (conf, output) -> {
-          conf.set("stream.map.output.field.separator", ".");
-          conf.setInt("stream.num.map.output.key.fields", 2);
-          conf.set(MRJobConfig.MAP_OUTPUT_KEY_FIELD_SEPARATOR, ".");
-          conf.setOutputKeyComparatorClass(KeyFieldBasedComparator.class);
-          conf.setKeyFieldComparatorOptions("-k1,1 -k2,2nr");
-          conf.setKeyFieldPartitionerOptions("-k1,1");
-          String partitioner = KeyFieldBasedPartitioner.class.getName();
-          stream(conf, output, "-mapper", "cat", "-reducer", "cat", "-partitioner", partitioner);
-        });
+    jobs.assertAsStock((conf, output) -> {
+      conf.set("stream.map.output.field.separator", ".");
+      conf.setInt("stream.num.map.output.key.fields", 2);
+      conf.set(MRJobConfig.MAP_OUTPUT_KEY_FIELD_SEPARATOR, ".");
+      conf.setOutputKeyComparatorClass(KeyFieldBasedComparator.class);
+      conf.setKeyFieldComparatorOptions("-k1,1 -k2,2nr");
+      conf.setKeyFieldPartitionerOptions("-k1,1");
+      String partitioner = KeyFieldBasedPartitioner.class.getName();
+      stream(conf, output, "-mapper", "cat", "-reducer", "cat", "-partitioner", partitioner);
+    });
   }
 
   private String awk(String name, String program) throws IOException {

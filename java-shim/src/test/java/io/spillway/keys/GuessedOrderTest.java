@@ -83,11 +83,8 @@ class GuessedOrderTest {
   void compositeKeysAreGuessedInAnyPriorityAndDirection(String fields) throws Exception {
     Comparator<Composite> order =
         Arrays.stream(fields.split(" "))
-            .map(
-                name ->
-                    name.startsWith("-")
-                        ? FIELDS.get(name.substring(1)).reversed()
-                        : FIELDS.get(name))
+            .map(name ->
+                name.startsWith("-") ? FIELDS.get(name.substring(1)).reversed() : FIELDS.get(name))
             .reduce(Comparator::thenComparing)
             .get();
     assertGuessed(compositeJob(), order, numbered(COUNT, 2, Composite::next));

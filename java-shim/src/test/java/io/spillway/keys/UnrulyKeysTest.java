@@ -208,28 +208,27 @@ class UnrulyKeysTest {
   void keysThatAreLargeInTheHeapNeverExhaustIt() throws Exception {
     new ChildJvm()
         .options("-Xmx200m", "-XX:+ExitOnOutOfMemoryError")
-        .run(
-            () -> {
-              HeavyKey heavy = new HeavyKey();
-              assertAsStock(
-                  Confs.job(HeavyKey.class, IntWritable.class, 1),
-                  numbered(
-                      FEW,
-                      1,
-                      random -> {
-                        ByteBuffer.wrap(heavy.scratch).putLong(random.nextLong());
-                        return heavy;
-                      }));
+        .run(() -> {
+          HeavyKey heavy = new HeavyKey();
+          assertAsStock(
+              Confs.job(HeavyKey.class, IntWritable.class, 1),
+              numbered(
+                  FEW,
+                  1,
+                  random -> {
+                    ByteBuffer.wrap(heavy.scratch).putLong(random.nextLong());
+                    return heavy;
+                  }));
 
-              LongWindedKey key = new LongWindedKey();
-              key.set(50 << 20);
-              JobConf conf = Confs.job(LongWindedKey.class, IntWritable.class, 1);
-              try (MapRun run = MapRun.spillway(conf)) {
-                run.finish(out -> out.collect(key, new IntWritable(), 0));
-                assertThat(run.counter(TaskCounter.MAP_OUTPUT_MATERIALIZED_BYTES))
-                    .isBetween(50L << 20, 51L << 20);
-              }
-            });
+          LongWindedKey key = new LongWindedKey();
+          key.set(50 << 20);
+          JobConf conf = Confs.job(LongWindedKey.class, IntWritable.class, 1);
+          try (MapRun run = MapRun.spillway(conf)) {
+            run.finish(out -> out.collect(key, new IntWritable(), 0));
+            assertThat(run.counter(TaskCounter.MAP_OUTPUT_MATERIALIZED_BYTES))
+                .isBetween(50L << 20, 51L << 20);
+          }
+        });
   }
 
   /** Two common slips, which are harmless while both keys lie early in one large array. */

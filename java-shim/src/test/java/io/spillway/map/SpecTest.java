@@ -76,9 +76,8 @@ class SpecTest {
 
   @Test
   void aFieldThatOneSideLacksIsAnError() throws Exception {
-    assertThatThrownBy(
-            () ->
-                MapSession.echo(json().replace("maxSpills", "x").replace("softLimit", "hardLimit")))
+    assertThatThrownBy(() ->
+            MapSession.echo(json().replace("maxSpills", "x").replace("softLimit", "hardLimit")))
         .isInstanceOf(IOException.class)
         .hasMessageContaining("hardLimit");
   }

@@ -217,19 +217,18 @@ class FetchFaultsTest {
   void theReducersOwnFullDiskIsNotBlamedOnAMap() throws Exception {
     new ChildJvm()
         .afterMounting("mkdir disk && mount -t tmpfs -o size=6m none disk")
-        .run(
-            () -> {
-              JobConf job = Samples.blobJob(1);
-              MergeTest.starve(job);
-              File disk = new File("disk").getAbsoluteFile();
-              try (MapOutputs maps = new MapOutputs(job).addSorted(Samples.blobs(9, 1_000_000, 1));
-                  ReduceRun run = new ReduceRun(ReduceTaskFixture.SPILLWAY, maps, 0, disk)) {
-                assertThatThrownBy(run.overHttp()::shuffle)
-                    .hasStackTraceContaining("No space left on device");
-                assertThat(run.counter(TaskCounter.FAILED_SHUFFLE)).isZero();
-                run.assertNothingLeft();
-              }
-            });
+        .run(() -> {
+          JobConf job = Samples.blobJob(1);
+          MergeTest.starve(job);
+          File disk = new File("disk").getAbsoluteFile();
+          try (MapOutputs maps = new MapOutputs(job).addSorted(Samples.blobs(9, 1_000_000, 1));
+              ReduceRun run = new ReduceRun(ReduceTaskFixture.SPILLWAY, maps, 0, disk)) {
+            assertThatThrownBy(run.overHttp()::shuffle)
+                .hasStackTraceContaining("No space left on device");
+            assertThat(run.counter(TaskCounter.FAILED_SHUFFLE)).isZero();
+            run.assertNothingLeft();
+          }
+        });
   }
 
   @Test

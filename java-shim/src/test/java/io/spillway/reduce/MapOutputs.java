@@ -46,12 +46,11 @@ final class MapOutputs implements AutoCloseable {
     records.emit((key, value, partition) -> all.add(new byte[][] {bytes(key), bytes(value)}));
     RawComparator<?> order = conf.getOutputKeyComparator();
     all.sort((a, b) -> order.compare(a[0], 0, a[0].length, b[0], 0, b[0].length));
-    return addAsEmitted(
-        out -> {
-          for (byte[][] record : all) {
-            out.collect(record[0], record[1], 0);
-          }
-        });
+    return addAsEmitted(out -> {
+      for (byte[][] record : all) {
+        out.collect(record[0], record[1], 0);
+      }
+    });
   }
 
   /** The same without sorting. Keys and values are Writables, or their bytes. */

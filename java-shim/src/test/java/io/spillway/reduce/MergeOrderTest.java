@@ -60,11 +60,10 @@ class MergeOrderTest {
   void aRightGuessCostsAboutOneComparisonForEachRecordAllOnTheTasksThread() throws Exception {
     Set<Thread> threads = ConcurrentHashMap.newKeySet();
     AtomicLong calls =
-        install(
-            (a, b) -> {
-              threads.add(Thread.currentThread());
-              return Long.compare(b, a);
-            });
+        install((a, b) -> {
+          threads.add(Thread.currentThread());
+          return Long.compare(b, a);
+        });
     try (MapOutputs maps = fourMaps();
         ReduceRun run = ReduceRun.spillway(maps).locally()) {
       calls.set(0);
@@ -113,13 +112,12 @@ class MergeOrderTest {
     try (MapOutputs maps = new MapOutputs(conf)) {
       for (int map = 0; map < 3; map++) {
         int offset = map;
-        maps.addAsEmitted(
-            out -> {
-              for (int i = 0; i < 30_000; i++) {
-                long key = 3L * (i < 20_000 ? i : i ^ 5) + offset;
-                out.collect(new LongWritable(key), new BytesWritable(), 0);
-              }
-            });
+        maps.addAsEmitted(out -> {
+          for (int i = 0; i < 30_000; i++) {
+            long key = 3L * (i < 20_000 ? i : i ^ 5) + offset;
+            out.collect(new LongWritable(key), new BytesWritable(), 0);
+          }
+        });
       }
       assertAsStock(maps, false);
     }
@@ -141,13 +139,12 @@ class MergeOrderTest {
   void whatTheComparatorThrowsReachesTheReducerUntouched() throws Exception {
     RuntimeException thrown = new ArithmeticException();
     try (MapOutputs maps = fourMaps()) {
-      install(
-          (a, b) -> {
-            if (a > 900_000) {
-              throw thrown;
-            }
-            return Long.compare(a, b);
-          });
+      install((a, b) -> {
+        if (a > 900_000) {
+          throw thrown;
+        }
+        return Long.compare(a, b);
+      });
       try (ReduceRun run = ReduceRun.spillway(maps).locally()) {
         RawKeyValueIterator records = run.shuffle();
         assertThatThrownBy(() -> ReduceRun.drain(records)).isSameAs(thrown);

@@ -100,14 +100,13 @@ class MergeTest {
     try (MapOutputs maps = new MapOutputs(conf)) {
       for (int map = 1 + random.nextInt(6); map > 0; map--) {
         int count = pick(random, 0, 1, 40, 2500);
-        maps.addSorted(
-            out -> {
-              for (int i = 0; i < count; i++) {
-                int length = random.nextInt(400) == 0 ? 150_000 : 1 << random.nextInt(8);
-                BytesWritable value = new BytesWritable(new byte[random.nextInt(length)]);
-                out.collect(kind.next(random), value, 0);
-              }
-            });
+        maps.addSorted(out -> {
+          for (int i = 0; i < count; i++) {
+            int length = random.nextInt(400) == 0 ? 150_000 : 1 << random.nextInt(8);
+            BytesWritable value = new BytesWritable(new byte[random.nextInt(length)]);
+            out.collect(kind.next(random), value, 0);
+          }
+        });
       }
       assertAsStock(maps.repeatTo(pick(random, 1, 12)), random.nextBoolean());
     }
@@ -122,25 +121,23 @@ class MergeTest {
   void recordsOfNoBytesAndOfMegabytesPass() throws Exception {
     JobConf empty = Confs.job(NullWritable.class, NullWritable.class, 1);
     try (MapOutputs maps = new MapOutputs(empty)) {
-      maps.addSorted(
-          out -> {
-            for (int i = 0; i < 70_000; i++) {
-              out.collect(NullWritable.get(), NullWritable.get(), 0);
-            }
-          });
+      maps.addSorted(out -> {
+        for (int i = 0; i < 70_000; i++) {
+          out.collect(NullWritable.get(), NullWritable.get(), 0);
+        }
+      });
       assertAsStock(maps.repeatTo(2), false);
     }
     try (MapOutputs maps = new MapOutputs(Confs.job(Text.class, Text.class, 1))) {
       Random random = new Random(1);
       for (int map = 0; map < 3; map++) {
-        maps.addSorted(
-            out -> {
-              for (int size = 1; size < 3_000_000; size *= 5) {
-                Text large = new Text(Samples.word(random, size));
-                out.collect(large, new Text("small"), 0);
-                out.collect(new Text(Samples.word(random, 3)), large, 0);
-              }
-            });
+        maps.addSorted(out -> {
+          for (int size = 1; size < 3_000_000; size *= 5) {
+            Text large = new Text(Samples.word(random, size));
+            out.collect(large, new Text("small"), 0);
+            out.collect(new Text(Samples.word(random, 3)), large, 0);
+          }
+        });
       }
       assertAsStock(maps, false);
     }

@@ -252,15 +252,14 @@ class ReducerTest {
   @Test
   void aContainerThatExitsAfterTheReducerThrewLeavesNoFile(@TempDir File folder) throws Exception {
     new ChildJvm()
-        .run(
-            () -> {
-              try (MapOutputs maps = onDisk("throw")) {
-                ReduceRun run = new ReduceRun(ReduceTaskFixture.SPILLWAY, maps, 0, folder);
-                assertThatThrownBy(run.overHttp()::reduce).hasMessage("the reducer's own");
-                assertThat(run.files()).isNotEmpty();
-              }
-              System.exit(0);
-            });
+        .run(() -> {
+          try (MapOutputs maps = onDisk("throw")) {
+            ReduceRun run = new ReduceRun(ReduceTaskFixture.SPILLWAY, maps, 0, folder);
+            assertThatThrownBy(run.overHttp()::reduce).hasMessage("the reducer's own");
+            assertThat(run.files()).isNotEmpty();
+          }
+          System.exit(0);
+        });
     assertThat(FileUtils.listFiles(folder, null, true)).isEmpty();
   }
 }

@@ -61,67 +61,64 @@ class ShuffleMemoryTest {
   void fiveFetchersBring300MegabytesThroughAHeapOf64AndStayInTheContainer() throws Exception {
     new ChildJvm()
         .fullHeap(64)
-        .run(
-            () -> {
-              JobConf conf = Samples.blobJob(1);
-              conf.setInt(MRJobConfig.REDUCE_MEMORY_MB, 200);
-              try (MapOutputs maps = new MapOutputs(conf).addAsEmitted(ascending(10_000, 1000));
-                  ReduceRun run = ReduceRun.spillway(maps.repeatTo(30)).overHttp()) {
-                RawKeyValueIterator records = run.shuffle();
-                byte[][] reducers = new byte[160][];
-                Arrays.setAll(reducers, i -> new byte[250_000]);
-                assertThat(countSorted(records)).isEqualTo(300_000);
-                assertThat(reducers[159]).hasSize(250_000);
-                assertThat(ThisProcess.peakResidentMegabytes()).isLessThan(200);
-              }
-            });
+        .run(() -> {
+          JobConf conf = Samples.blobJob(1);
+          conf.setInt(MRJobConfig.REDUCE_MEMORY_MB, 200);
+          try (MapOutputs maps = new MapOutputs(conf).addAsEmitted(ascending(10_000, 1000));
+              ReduceRun run = ReduceRun.spillway(maps.repeatTo(30)).overHttp()) {
+            RawKeyValueIterator records = run.shuffle();
+            byte[][] reducers = new byte[160][];
+            Arrays.setAll(reducers, i -> new byte[250_000]);
+            assertThat(countSorted(records)).isEqualTo(300_000);
+            assertThat(reducers[159]).hasSize(250_000);
+            assertThat(ThisProcess.peakResidentMegabytes()).isLessThan(200);
+          }
+        });
   }
 
   @Test
   void segmentsLeaveMemoryWhenTheReducerNeedsTheContainersRoom() throws Exception {
     new ChildJvm()
         .fullHeap(128)
-        .run(
-            () -> {
-              JobConf conf = Samples.blobJob(1);
-              conf.setInt(MRJobConfig.REDUCE_MEMORY_MB, 340);
-              try (MapOutputs maps = new MapOutputs(conf).addAsEmitted(ascending(4000, 1000));
-                  ReduceRun run = ReduceRun.spillway(maps.repeatTo(10)).overHttp()) {
-                RawKeyValueIterator records = run.shuffle();
-                assertThat(run.files()).isEmpty();
-                int room = 340 - (int) ThisProcess.residentMegabytes();
-                ByteBuffer reducers = ByteBuffer.allocateDirect((room - 4) << 20);
-                Await.until(
-                    "segments have left memory",
-                    () -> !run.files().isEmpty() && ThisProcess.residentMegabytes() <= 328);
-                assertThat(countSorted(records)).isEqualTo(40_000);
-                assertThat(reducers.isDirect()).isTrue();
-              }
-            });
+        .run(() -> {
+          JobConf conf = Samples.blobJob(1);
+          conf.setInt(MRJobConfig.REDUCE_MEMORY_MB, 340);
+          try (MapOutputs maps = new MapOutputs(conf).addAsEmitted(ascending(4000, 1000));
+              ReduceRun run = ReduceRun.spillway(maps.repeatTo(10)).overHttp()) {
+            RawKeyValueIterator records = run.shuffle();
+            assertThat(run.files()).isEmpty();
+            int room = 340 - (int) ThisProcess.residentMegabytes();
+            ByteBuffer reducers = ByteBuffer.allocateDirect((room - 4) << 20);
+            Await.until(
+                "segments have left memory",
+                () -> !run.files().isEmpty() && ThisProcess.residentMegabytes() <= 328);
+            assertThat(countSorted(records)).isEqualTo(40_000);
+            assertThat(reducers.isDirect()).isTrue();
+          }
+        });
   }
 
   @Test
   void aContainerThatIsCrowdedBeforeTheFirstFetchIsNotOverfilled() throws Exception {
     new ChildJvm()
         .fullHeap(128)
-        .run(
-            () -> {
-              JobConf conf = Samples.blobJob(1);
-              conf.setMapOutputCompressorClass(Lz4Codec.class);
-              conf.setInt(MRJobConfig.REDUCE_MEMORY_MB, 360);
-              try (MapOutputs maps = new MapOutputs(conf).addSorted(Samples.blobs(400, 1000, 1));
-                  ReduceRun run = ReduceRun.spillway(maps)) {
-                byte[] segment = Files.readAllBytes(maps.files.get(0).toPath());
-                int room = 360 - (int) ThisProcess.residentMegabytes();
-                ByteBuffer jobs = ByteBuffer.allocateDirect((room - 48) << 20);
-                for (int map = 0; map < 300; map++) {
-                  FetchFaultsTest.fetch(run, map, segment, maps.rawLength(0)).commit();
-                }
-                assertThat(countSorted(run.finalMerge())).isEqualTo(120_000);
-                assertThat(ThisProcess.peakResidentMegabytes()).isLessThan(360);
-                assertThat(jobs.isDirect()).isTrue();
-              }
-            });
+        .run(() -> {
+          JobConf conf = Samples.blobJob(1);
+          conf.setMapOutputCompressorClass(Lz4Codec.class);
+          conf.setInt(MRJobConfig.REDUCE_MEMORY_MB, 360);
+          try (MapOutputs maps = new MapOutputs(conf).addSorted(Samples.blobs(400, 1000, 1));
+              ReduceRun run = ReduceRun.spillway(maps)) {
+            byte[] segment = Files.readAllBytes(maps.files.get(0).toPath());
+            int room = 360 - (int) ThisProcess.residentMegabytes();
+            ByteBuffer jobs = ByteBuffer.allocateDirect((room - 48) << 20);
+            for (int map = 0; map < 300; map++) {
+              FetchFaultsTest.fetch(run, map, segment, maps.rawLength(0)).commit();
+            }
+            assertThat(countSorted(run.finalMerge())).isEqualTo(120_000);
+            assertThat(ThisProcess.peakResidentMegabytes()).isLessThan(360);
+            assertThat(jobs.isDirect()).isTrue();
+          }
+        });
   }
 
   /** Readers cannot be given back, should the reducer start a large process. */
@@ -172,23 +169,22 @@ class ShuffleMemoryTest {
     new ChildJvm()
         .fullHeap(64)
         .after("ulimit -n 400")
-        .run(
-            () -> {
-              JobConf conf = Samples.blobJob(1);
-              conf.setMapOutputCompressorClass(codec);
-              conf.setInt(MRJobConfig.REDUCE_MEMORY_MB, 200);
-              try (MapOutputs maps = new MapOutputs(conf).addAsEmitted(ascending(10, 100));
-                  ReduceRun run = ReduceRun.spillway(maps)) {
-                byte[] segment = Files.readAllBytes(maps.files.get(0).toPath());
-                long rawLength = maps.rawLength(0);
-                for (int map = 0; map < count; map++) {
-                  FetchFaultsTest.fetch(run, map, segment, rawLength).commit();
-                }
-                assertThat(run.files().size()).isLessThan(100);
-                assertThat(countSorted(run.finalMerge())).isEqualTo(10L * count);
-                assertThat(ThisProcess.peakResidentMegabytes()).isLessThan(200);
-              }
-            });
+        .run(() -> {
+          JobConf conf = Samples.blobJob(1);
+          conf.setMapOutputCompressorClass(codec);
+          conf.setInt(MRJobConfig.REDUCE_MEMORY_MB, 200);
+          try (MapOutputs maps = new MapOutputs(conf).addAsEmitted(ascending(10, 100));
+              ReduceRun run = ReduceRun.spillway(maps)) {
+            byte[] segment = Files.readAllBytes(maps.files.get(0).toPath());
+            long rawLength = maps.rawLength(0);
+            for (int map = 0; map < count; map++) {
+              FetchFaultsTest.fetch(run, map, segment, rawLength).commit();
+            }
+            assertThat(run.files().size()).isLessThan(100);
+            assertThat(countSorted(run.finalMerge())).isEqualTo(10L * count);
+            assertThat(ThisProcess.peakResidentMegabytes()).isLessThan(200);
+          }
+        });
   }
 
   @Test
@@ -205,38 +201,36 @@ class ShuffleMemoryTest {
   void aWideMergeByTheJobsComparatorHoldsFewKeysInTheHeap() throws Exception {
     new ChildJvm()
         .options("-Xmx40m")
-        .run(
-            () -> {
-              JobConf conf = Samples.blobJob(1);
-              conf.setLong(MRJobConfig.REDUCE_MEMORY_TOTAL_BYTES, 200 << 20);
-              ScriptedComparator.<LongWritable>install(
-                  conf, Comparator.comparing(key -> Long.reverse(key.get())));
-              try (MapOutputs maps = new MapOutputs(conf).addSorted(ascending(2500, 0));
-                  ReduceRun run = ReduceRun.spillway(maps)) {
-                byte[] segment = Files.readAllBytes(maps.files.get(0).toPath());
-                for (int map = 0; map < 2000; map++) {
-                  FetchFaultsTest.fetch(run, map, segment, segment.length - 4).commit();
-                }
-                assertThat(run.finalMerge().next()).isTrue();
-                assertThat(run.summary()).contains(" 0 early merges", "the job's comparator");
-              }
-            });
+        .run(() -> {
+          JobConf conf = Samples.blobJob(1);
+          conf.setLong(MRJobConfig.REDUCE_MEMORY_TOTAL_BYTES, 200 << 20);
+          ScriptedComparator.<LongWritable>install(
+              conf, Comparator.comparing(key -> Long.reverse(key.get())));
+          try (MapOutputs maps = new MapOutputs(conf).addSorted(ascending(2500, 0));
+              ReduceRun run = ReduceRun.spillway(maps)) {
+            byte[] segment = Files.readAllBytes(maps.files.get(0).toPath());
+            for (int map = 0; map < 2000; map++) {
+              FetchFaultsTest.fetch(run, map, segment, segment.length - 4).commit();
+            }
+            assertThat(run.finalMerge().next()).isTrue();
+            assertThat(run.summary()).contains(" 0 early merges", "the job's comparator");
+          }
+        });
   }
 
   @Test
   void twelveHundredSegmentsOnDiskMergeAtOnceWithFewDescriptors() throws Exception {
     new ChildJvm()
         .after("ulimit -n 400")
-        .run(
-            () -> {
-              JobConf conf = Samples.blobJob(1);
-              try (MapOutputs maps = new MapOutputs(conf).addAsEmitted(ascending(300, 1000));
-                  ReduceRun run = ReduceRun.spillway(maps.repeatTo(1200)).locally()) {
-                assertThat(countSorted(run.shuffle())).isEqualTo(360_000);
-                assertThat(run.summary()).contains(" 0 early merges");
-                assertThat(run.counter(TaskCounter.SPILLED_RECORDS)).isEqualTo(360_000);
-              }
-            });
+        .run(() -> {
+          JobConf conf = Samples.blobJob(1);
+          try (MapOutputs maps = new MapOutputs(conf).addAsEmitted(ascending(300, 1000));
+              ReduceRun run = ReduceRun.spillway(maps.repeatTo(1200)).locally()) {
+            assertThat(countSorted(run.shuffle())).isEqualTo(360_000);
+            assertThat(run.summary()).contains(" 0 early merges");
+            assertThat(run.counter(TaskCounter.SPILLED_RECORDS)).isEqualTo(360_000);
+          }
+        });
   }
 
   @Tag("large")
@@ -244,16 +238,15 @@ class ShuffleMemoryTest {
   void aSegmentOf3GigabytesPassesInAHeapOf16() throws Exception {
     new ChildJvm()
         .options("-Xmx16g")
-        .run(
-            () -> {
-              JobConf conf = Samples.blobJob(1);
-              try (MapOutputs maps = new MapOutputs(conf).addAsEmitted(ascending(3200, 1_000_000));
-                  ReduceRun remote = ReduceRun.spillway(maps.addAsEmitted(ascending(5000, 1)));
-                  ReduceRun local = ReduceRun.spillway(maps)) {
-                assertThat(countSorted(remote.overHttp().shuffle())).isEqualTo(8200);
-                assertThat(countSorted(local.locally().shuffle())).isEqualTo(8200);
-              }
-            });
+        .run(() -> {
+          JobConf conf = Samples.blobJob(1);
+          try (MapOutputs maps = new MapOutputs(conf).addAsEmitted(ascending(3200, 1_000_000));
+              ReduceRun remote = ReduceRun.spillway(maps.addAsEmitted(ascending(5000, 1)));
+              ReduceRun local = ReduceRun.spillway(maps)) {
+            assertThat(countSorted(remote.overHttp().shuffle())).isEqualTo(8200);
+            assertThat(countSorted(local.locally().shuffle())).isEqualTo(8200);
+          }
+        });
   }
 
   @Tag("large")
@@ -261,20 +254,18 @@ class ShuffleMemoryTest {
   void aValueOfOneAndAHalfGigabytesIsHeldOnlyInTheHeap() throws Exception {
     new ChildJvm()
         .fullHeap(3200)
-        .run(
-            () -> {
-              JobConf conf = Samples.blobJob(1);
-              try (MapOutputs maps =
-                      new MapOutputs(conf).addAsEmitted(ascending(1, 1_500_000_000));
-                  ReduceRun run = ReduceRun.spillway(maps.addAsEmitted(ascending(9, 1)))) {
-                // Writing the value has left the JDK holding a direct buffer of its size.
-                long before = ThisProcess.residentMegabytes();
-                RawKeyValueIterator records = run.locally().shuffle();
-                assertThat(records.next()).isTrue();
-                assertThat(records.getValue().available()).isEqualTo(1_500_000_000);
-                assertThat(countSorted(records)).isEqualTo(9);
-                assertThat(ThisProcess.peakResidentMegabytes()).isLessThan(before + 100);
-              }
-            });
+        .run(() -> {
+          JobConf conf = Samples.blobJob(1);
+          try (MapOutputs maps = new MapOutputs(conf).addAsEmitted(ascending(1, 1_500_000_000));
+              ReduceRun run = ReduceRun.spillway(maps.addAsEmitted(ascending(9, 1)))) {
+            // Writing the value has left the JDK holding a direct buffer of its size.
+            long before = ThisProcess.residentMegabytes();
+            RawKeyValueIterator records = run.locally().shuffle();
+            assertThat(records.next()).isTrue();
+            assertThat(records.getValue().available()).isEqualTo(1_500_000_000);
+            assertThat(countSorted(records)).isEqualTo(9);
+            assertThat(ThisProcess.peakResidentMegabytes()).isLessThan(before + 100);
+          }
+        });
   }
 }

@@ -73,17 +73,13 @@ public final class Differential {
     Model.serialize(conf, records, (record, partition) -> balance[partition] += checksum(record));
     RawComparator<?> comparator = conf.getOutputKeyComparator();
     RawRecord[] previous = new RawRecord[balance.length];
-    output.scan(
-        (record, partition) -> {
-          if (previous[partition] != null
-              && previous[partition].compareKeys(comparator, record) > 0) {
-            fail(
-                "Partition %d is out of order: %s, then %s",
-                partition, previous[partition], record);
-          }
-          previous[partition] = record;
-          balance[partition] -= checksum(record);
-        });
+    output.scan((record, partition) -> {
+      if (previous[partition] != null && previous[partition].compareKeys(comparator, record) > 0) {
+        fail("Partition %d is out of order: %s, then %s", partition, previous[partition], record);
+      }
+      previous[partition] = record;
+      balance[partition] -= checksum(record);
+    });
     assertThat(balance).as("checksums of the emitted records, less the output's").containsOnly(0);
   }
 

@@ -37,18 +37,17 @@ public final class Model {
     DataOutputBuffer buffer = new DataOutputBuffer();
     Serializer<Object> keys = open(conf, conf.getMapOutputKeyClass(), buffer);
     Serializer<Object> values = open(conf, conf.getMapOutputValueClass(), buffer);
-    source.emit(
-        (key, value, partition) -> {
-          buffer.reset();
-          keys.serialize(key);
-          int keyEnd = buffer.getLength();
-          values.serialize(value);
-          visitor.accept(
-              new RawRecord(
-                  Arrays.copyOf(buffer.getData(), keyEnd),
-                  Arrays.copyOfRange(buffer.getData(), keyEnd, buffer.getLength())),
-              partition);
-        });
+    source.emit((key, value, partition) -> {
+      buffer.reset();
+      keys.serialize(key);
+      int keyEnd = buffer.getLength();
+      values.serialize(value);
+      visitor.accept(
+          new RawRecord(
+              Arrays.copyOf(buffer.getData(), keyEnd),
+              Arrays.copyOfRange(buffer.getData(), keyEnd, buffer.getLength())),
+          partition);
+    });
   }
 
   @SuppressWarnings("unchecked")

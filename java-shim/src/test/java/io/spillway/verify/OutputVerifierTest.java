@@ -50,14 +50,13 @@ class OutputVerifierTest {
   private List<String> verify(Records written, Records collected, JobConf reader) throws Exception {
     OutputVerifier verifier = new OutputVerifier(reader, hasCombiner, () -> {});
     DataOutputBuffer bytes = new DataOutputBuffer();
-    collected.emit(
-        (key, value, partition) -> {
-          bytes.reset().write(0);
-          ((Writable) key).write(bytes);
-          int keyEnd = bytes.getLength();
-          ((Writable) value).write(bytes);
-          verifier.collected(partition, bytes.getData(), 1, keyEnd, bytes.getLength());
-        });
+    collected.emit((key, value, partition) -> {
+      bytes.reset().write(0);
+      ((Writable) key).write(bytes);
+      int keyEnd = bytes.getLength();
+      ((Writable) value).write(bytes);
+      verifier.collected(partition, bytes.getData(), 1, keyEnd, bytes.getLength());
+    });
     try (MapRun run = MapRun.stock(conf)) {
       written.emit(run);
       run.collector.flush();

@@ -128,14 +128,13 @@ final class Race {
 
   /** A workload too large to wait for stock is checked for its order and count alone. */
   private void compareOutputs() {
-    digests.forEach(
-        (contestant, digest) -> {
-          if (workload.runsPeers
-              ? !digest.equals(digests.get(STOCK))
-              : !digest.startsWith(options.scaled(workload.size) + ":")) {
-            drop(contestant, "is wrong");
-          }
-        });
+    digests.forEach((contestant, digest) -> {
+      if (workload.runsPeers
+          ? !digest.equals(digests.get(STOCK))
+          : !digest.startsWith(options.scaled(workload.size) + ":")) {
+        drop(contestant, "is wrong");
+      }
+    });
   }
 
   private void drop(Contestant contestant, String reason) {

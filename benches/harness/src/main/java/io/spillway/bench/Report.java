@@ -104,15 +104,14 @@ final class Report {
         .mapToDouble(result -> -Math.log(result.bestPeerOverOurs("cpu")))
         .filter(Double::isFinite)
         .average()
-        .ifPresent(
-            mean ->
-                lines.add(
-                    format(
-                        "%nSpillway takes %.2f of %s CPU time, as a geometric mean.",
-                        Math.exp(mean),
-                        results.stream().anyMatch(result -> result.has(Contestant.NATIVETASK))
-                            ? "the better peer's"
-                            : "stock's")));
+        .ifPresent(mean ->
+            lines.add(
+                format(
+                    "%nSpillway takes %.2f of %s CPU time, as a geometric mean.",
+                    Math.exp(mean),
+                    results.stream().anyMatch(result -> result.has(Contestant.NATIVETASK))
+                        ? "the better peer's"
+                        : "stock's")));
   }
 
   private void summarizeGrowth(List<String> lines) {

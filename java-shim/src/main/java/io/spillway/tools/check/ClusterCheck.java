@@ -118,16 +118,15 @@ final class ClusterCheck {
   private boolean print(Set<String> nodes) {
     Set<String> reached = new TreeSet<>();
     Set<String> failing = new TreeSet<>();
-    nodesByFindings.forEach(
-        (json, alike) -> {
-          Findings findings = new Gson().fromJson(json, Findings.class);
-          out.println("On " + String.join(", ", alike) + ":");
-          findings.print(out);
-          reached.addAll(alike);
-          if (findings.failed) {
-            failing.addAll(alike);
-          }
-        });
+    nodesByFindings.forEach((json, alike) -> {
+      Findings findings = new Gson().fromJson(json, Findings.class);
+      out.println("On " + String.join(", ", alike) + ":");
+      findings.print(out);
+      reached.addAll(alike);
+      if (findings.failed) {
+        failing.addAll(alike);
+      }
+    });
     Set<String> missed = new TreeSet<>(nodes);
     missed.removeAll(reached);
     if (!missed.isEmpty()) {

@@ -123,13 +123,12 @@ final class JobComparison {
   /** A guess can fail in some tasks and hold in others. */
   private String routes(Side side) {
     StringJoiner routes = new StringJoiner(", ", " The key order was ", ".").setEmptyValue("");
-    ROUTES.forEach(
-        (route, words) -> {
-          long tasks = sum(Probes.COUNTERS, side.orderPrefix + route);
-          if (tasks > 0) {
-            routes.add(words + " (" + Texts.count(tasks, "task") + ")");
-          }
-        });
+    ROUTES.forEach((route, words) -> {
+      long tasks = sum(Probes.COUNTERS, side.orderPrefix + route);
+      if (tasks > 0) {
+        routes.add(words + " (" + Texts.count(tasks, "task") + ")");
+      }
+    });
     return routes.toString();
   }
 
@@ -141,9 +140,8 @@ final class JobComparison {
     Map<String, Set<String>> names = new LinkedHashMap<>();
     names.put(TASK_GROUP, new LinkedHashSet<>());
     for (JobFigures job : new JobFigures[] {stock.get(0), spillway.get(0)}) {
-      job.counters.forEach(
-          (group, values) ->
-              names.computeIfAbsent(group, g -> new LinkedHashSet<>()).addAll(values.keySet()));
+      job.counters.forEach((group, values) ->
+          names.computeIfAbsent(group, g -> new LinkedHashSet<>()).addAll(values.keySet()));
     }
     names.remove(JobFigures.SPILLWAY_GROUP);
     names.remove(Probes.COUNTERS);
