@@ -14,9 +14,6 @@
   <description>A Rust engine for the sort and merge of Hadoop MapReduce</description>
 
   <properties>
-    <!-- Streaming and the examples are jobs, so they stay the same when Hadoop is varied. -->
-    <hadoop.jobs.version>3.4.2</hadoop.jobs.version>
-    <junit.version>5.13.4</junit.version>
     <!-- Test tags to leave out; scripts/test has flags that run them. -->
     <excludedGroups>large</excludedGroups>
     <forkCount>2</forkCount>
@@ -28,23 +25,23 @@
     <dependency>
       <groupId>org.ow2.asm</groupId>
       <artifactId>asm</artifactId>
-      <version>9.9</version>
+      <version>9.11.1</version>
     </dependency>
     <dependency>
       <groupId>org.ow2.asm</groupId>
       <artifactId>asm-tree</artifactId>
-      <version>9.9</version>
+      <version>9.11.1</version>
     </dependency>
     <!-- Hadoop has these two as well, but its shaded client jars hide them. -->
     <dependency>
       <groupId>commons-cli</groupId>
       <artifactId>commons-cli</artifactId>
-      <version>1.9.0</version>
+      <version>1.11.0</version>
     </dependency>
     <dependency>
       <groupId>com.google.code.gson</groupId>
       <artifactId>gson</artifactId>
-      <version>2.9.0</version>
+      <version>2.15.0</version>
     </dependency>
 
     <dependency>
@@ -72,9 +69,9 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
-      <groupId>org.lz4</groupId>
+      <groupId>at.yawk.lz4</groupId>
       <artifactId>lz4-java</artifactId>
-      <version>1.8.0</version>
+      <version>1.17.1</version>
       <scope>provided</scope>
     </dependency>
 
@@ -84,17 +81,17 @@
       <version>${junit.version}</version>
       <scope>test</scope>
     </dependency>
-    <!-- For Hadoop's mini-cluster and its own tests. -->
+    <!-- Runs Hadoop's own tests, each in a JVM of its own. -->
     <dependency>
-      <groupId>junit</groupId>
-      <artifactId>junit</artifactId>
-      <version>4.13.2</version>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-console</artifactId>
+      <version>1.14.5</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.assertj</groupId>
       <artifactId>assertj-core</artifactId>
-      <version>3.27.3</version>
+      <version>3.27.7</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -119,19 +116,19 @@
     <dependency>
       <groupId>org.mockito</groupId>
       <artifactId>mockito-core</artifactId>
-      <version>4.11.0</version>
+      <version>5.25.0</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>com.github.luben</groupId>
       <artifactId>zstd-jni</artifactId>
-      <version>1.5.7-18</version>
+      <version>1.6.0-3</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.avro</groupId>
       <artifactId>avro</artifactId>
-      <version>1.11.4</version>
+      <version>1.11.5</version>
       <scope>test</scope>
       <exclusions>
         <exclusion>
@@ -143,7 +140,7 @@
     <dependency>
       <groupId>org.apache.avro</groupId>
       <artifactId>avro-mapred</artifactId>
-      <version>1.11.4</version>
+      <version>1.11.5</version>
       <scope>test</scope>
       <exclusions>
         <exclusion>
@@ -155,7 +152,7 @@
     <dependency>
       <groupId>org.apache.hbase</groupId>
       <artifactId>hbase-common</artifactId>
-      <version>2.6.4-hadoop3</version>
+      <version>2.6.7-hadoop3</version>
       <scope>test</scope>
       <exclusions>
         <exclusion>
@@ -167,7 +164,7 @@
     <dependency>
       <groupId>org.apache.hbase.thirdparty</groupId>
       <artifactId>hbase-shaded-miscellaneous</artifactId>
-      <version>4.1.12</version>
+      <version>4.1.15</version>
       <scope>test</scope>
       <exclusions>
         <exclusion>
@@ -205,7 +202,7 @@
     <plugins>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
-        <version>3.5.3</version>
+        <version>3.7.0</version>
         <configuration>
           <!-- -Xcheck:jni only prints its warnings, so the tests look for them in this log. -->
           <!-- Tests compare stack traces, which compiled code would at times leave out. -->
@@ -222,7 +219,7 @@
       </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
-        <version>3.4.2</version>
+        <version>3.5.1</version>
         <configuration>
           <forceCreation>true</forceCreation>
           <archive>
@@ -234,7 +231,7 @@
       </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
-        <version>3.6.0</version>
+        <version>3.6.2</version>
         <executions>
           <execution>
             <phase>package</phase>
@@ -290,12 +287,12 @@
                 <artifactItem>
                   <groupId>org.apache.hadoop</groupId>
                   <artifactId>hadoop-client-api</artifactId>
-                  <version>${hadoop.jobs.version}</version>
+                  <version>${hadoop.version}</version>
                 </artifactItem>
                 <artifactItem>
                   <groupId>org.apache.hadoop</groupId>
                   <artifactId>hadoop-client-runtime</artifactId>
-                  <version>${hadoop.jobs.version}</version>
+                  <version>${hadoop.version}</version>
                 </artifactItem>
               </artifactItems>
             </configuration>

@@ -96,7 +96,7 @@ fn add_spare_terms(order: &mut Order, evidence: &Evidence, judge: &mut Judge) {
             Trial { field: slot.field, term: Term::natural(0), keys: &slot.keys, offset: 0 };
         let is_spare = terms.iter().all(|term| term.field != number)
             && slot.keys.iter().all(|key| key.len() <= LONG_FIELD)
-            && slot.keys.windows(2).any(|pair| !Padded::equals(pair[0], pair[1]))
+            && slot.keys.array_windows().any(|&[a, b]| !a.equals(b))
             && !judge.tells_apart(trial, &evidence.tied);
         if is_spare {
             // Bytes just after a number may be the end of it.

@@ -13,7 +13,7 @@ fn assert_ascend(field: Field, term: Term, keys: &[impl AsRef<[u8]>]) {
     for descending in [false, true] {
         let terms = vec![Term { field: 1, descending, ..term }, Term::natural(0)];
         let order = Order { fields: vec![Field::Byte, field.clone()], terms };
-        for pair in keys.windows(2).map(|pair| [pair[0].as_ref(), pair[1].as_ref()]) {
+        for pair in keys.array_windows().map(|[a, b]| [a.as_ref(), b.as_ref()]) {
             let [lower, upper] = if descending { [pair[1], pair[0]] } else { pair };
             let (lower, upper) = ([&[127], lower].concat(), [&[128], upper].concat());
             assert!(normalized(&order, &lower) < normalized(&order, &upper), "{order:?} {pair:?}");

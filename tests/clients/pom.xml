@@ -12,6 +12,8 @@
   <description>Hive, Pig, Avro and Streaming jobs on dist/spillway.jar: scripts/test --clients</description>
 
   <properties>
+    <!-- Hive 3 needs Java 8, and this is the last Hadoop that runs on it. -->
+    <hadoop.version>3.4.3</hadoop.version>
     <clients.scale>1</clients.scale>
   </properties>
 
@@ -21,23 +23,23 @@
     <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
-      <version>5.13.4</version>
+      <version>${junit.version}</version>
     </dependency>
     <dependency>
       <groupId>org.assertj</groupId>
       <artifactId>assertj-core</artifactId>
-      <version>3.27.3</version>
+      <version>3.27.7</version>
     </dependency>
     <dependency>
       <groupId>org.apache.avro</groupId>
       <artifactId>avro</artifactId>
-      <version>1.11.4</version>
+      <version>1.11.5</version>
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
     </dependency>
     <dependency>
       <groupId>org.apache.avro</groupId>
       <artifactId>avro-mapred</artifactId>
-      <version>1.11.4</version>
+      <version>1.11.5</version>
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
     </dependency>
     <dependency>
@@ -53,7 +55,7 @@
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-streaming</artifactId>
-      <version>${hadoop.version}</version>
+      <version>${hadoop.jobs.version}</version>
     </dependency>
     <dependency>
       <groupId>org.apache.pig</groupId>
@@ -80,7 +82,7 @@
     <dependency>
       <groupId>joda-time</groupId>
       <artifactId>joda-time</artifactId>
-      <version>2.9.9</version>
+      <version>2.15.2</version>
     </dependency>
     <dependency>
       <groupId>commons-lang</groupId>
@@ -182,7 +184,7 @@
     <plugins>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
-        <version>3.5.3</version>
+        <version>3.7.0</version>
         <configuration>
           <additionalClasspathElements>
             <element>${project.basedir}/../../dist/spillway.jar</element>

@@ -192,7 +192,7 @@ impl Files for TestHost {
 
 impl Heap for TestHost {
     fn allocate(&self, size: usize) -> Result<Option<Box<dyn Chunk>>> {
-        let granted = self.chunks_left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1));
+        let granted = self.chunks_left.try_update(Relaxed, Relaxed, |left| left.checked_sub(1));
         Ok(granted.ok().map(|_| Box::new(memmap2::MmapMut::map_anon(size).unwrap()) as _))
     }
 }

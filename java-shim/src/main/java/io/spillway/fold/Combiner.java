@@ -55,6 +55,7 @@ final class Combiner {
       }
     }
 
+    @SuppressWarnings("ReferenceEquality") // The JVM tells loaders apart by identity.
     private boolean sharesPackageWith(Level other) {
       return type.getClassLoader() == other.type.getClassLoader()
           && packageName().equals(other.packageName());

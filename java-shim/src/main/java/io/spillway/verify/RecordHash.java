@@ -27,7 +27,8 @@ public final class RecordHash {
     return mix(hash ^ tail);
   }
 
-  @SuppressWarnings("ByteBufferBackingArray") // The buffer always wraps a whole array.
+  // The buffer always wraps a whole array, and only that very array can use it again.
+  @SuppressWarnings({"ByteBufferBackingArray", "ReferenceEquality"})
   private ByteBuffer view(byte[] bytes) {
     if (words.array() != bytes) {
       words = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);

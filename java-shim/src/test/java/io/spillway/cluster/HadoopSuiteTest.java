@@ -99,7 +99,10 @@ class HadoopSuiteTest {
                 "-Dhadoop.log.dir=" + folder.resolve("logs"),
                 "-cp",
                 String.join(File.pathSeparator, classPath),
-                "org.junit.runner.JUnitCore",
+                "org.junit.platform.console.ConsoleLauncher",
+                "execute",
+                "--fail-if-no-tests",
+                "--select-class",
                 "org.apache.hadoop." + test)
             .directory(folder.toFile())
             .redirectOutput(output.toFile())

@@ -45,7 +45,7 @@ class CallingThreadTest {
     SimpleDateFormat shared = new SimpleDateFormat("dd.MM.yy HH:mm", Locale.ROOT);
     JobConf conf = wordJob(2);
     conf.setInt(MRJobConfig.IO_SORT_MB, 1);
-    ScriptedComparator.install(conf, Comparator.comparing((Text key) -> parse(shared, key)));
+    ScriptedComparator.install(conf, Comparator.comparingLong((Text key) -> parse(shared, key)));
     assertAsModel(
         conf,
         numbered(22_000, 2, random -> new Text(shared.format(60_000L * random.nextInt(1 << 20)))));
@@ -57,7 +57,8 @@ class CallingThreadTest {
     direction.set(-1);
     JobConf conf = wordJob(2);
     conf.setInt(MRJobConfig.IO_SORT_MB, SORT_MB);
-    ScriptedComparator.install(conf, (Text a, Text b) -> direction.get() * a.compareTo(b));
+    ScriptedComparator.install(
+        conf, (Text a, Text b) -> direction.get() < 0 ? b.compareTo(a) : a.compareTo(b));
     assertAsStock(conf, words(RECORDS, 2));
     direction.remove();
   }

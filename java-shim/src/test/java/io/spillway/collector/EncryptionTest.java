@@ -126,7 +126,7 @@ class EncryptionTest {
     JobConf conf = Confs.job(Text.class, Text.class, 2);
     if (usersCode) {
       conf.setMapOutputCompressorClass(XorCodec.class);
-      ScriptedComparator.install(conf, Comparator.comparing(Text::hashCode));
+      ScriptedComparator.install(conf, Comparator.comparingInt(Text::hashCode));
     }
     assertThat(filesSeenWithPlaintext(conf)).as("without encryption").isNotEmpty();
     Confs.encrypt(conf, 128);

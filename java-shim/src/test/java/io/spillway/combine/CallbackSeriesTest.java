@@ -2,8 +2,8 @@ package io.spillway.combine;
 
 import static io.spillway.combine.Combining.FEW;
 import static io.spillway.combine.Combining.assertSameAsStock;
+import static io.spillway.combine.Combining.intValues;
 import static io.spillway.combine.Combining.job;
-import static io.spillway.combine.Combining.values;
 import static io.spillway.combine.Combining.word;
 import static org.apache.hadoop.mapreduce.TaskCounter.COMBINE_INPUT_RECORDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -63,7 +63,7 @@ class CallbackSeriesTest {
     for (Class<?> combiner : new Class<?>[] {StopsHalfway.class, OldChangesValue.class}) {
       JobConf conf = job(combiner);
       conf.setCombinerKeyGroupingComparator(NeverEqual.class);
-      assertThat(values(assertSameAsStock(conf, FEW))).hasSize(3_000);
+      assertThat(intValues(assertSameAsStock(conf, FEW))).hasSize(3_000);
     }
   }
 

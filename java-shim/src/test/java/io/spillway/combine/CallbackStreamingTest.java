@@ -2,8 +2,8 @@ package io.spillway.combine;
 
 import static io.spillway.combine.Combining.PARTITIONS;
 import static io.spillway.combine.Combining.assertSameAsStock;
+import static io.spillway.combine.Combining.intValues;
 import static io.spillway.combine.Combining.job;
-import static io.spillway.combine.Combining.values;
 import static io.spillway.combine.Combining.withMinSpills;
 import static io.spillway.combine.Combining.word;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -81,7 +81,7 @@ class CallbackStreamingTest {
     conf.setInt(MRJobConfig.IO_SORT_MB, 512);
     MeasuresHeap.before = MeasuresHeap.liveHeap();
     Outcome ours = Outcome.ofSpillway(conf, records);
-    assertThat(values(ours)).containsExactly(20_000_000);
+    assertThat(intValues(ours)).containsExactly(20_000_000);
     assertThat(ours.counter("heap", "megabytes")).isLessThan(16);
   }
 

@@ -6,8 +6,8 @@ import static io.spillway.combine.Combining.NATIVE;
 import static io.spillway.combine.Combining.assertSameAsStock;
 import static io.spillway.combine.Combining.assertSameTotals;
 import static io.spillway.combine.Combining.calledBack;
+import static io.spillway.combine.Combining.intValues;
 import static io.spillway.combine.Combining.job;
-import static io.spillway.combine.Combining.values;
 import static io.spillway.combine.Combining.word;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -36,7 +36,7 @@ class ChoiceTest {
   @ValueSource(classes = {IntSumReducer.class, WordCount.IntSumReducer.class, OldSum.class})
   void eitherPropertyAloneSetsTheCombiner(Class<?> combiner) throws Exception {
     Outcome ours = assertSameAsStock(job(combiner), FEW);
-    assertThat(values(ours)).hasSize(200);
+    assertThat(intValues(ours)).hasSize(200);
     assertThat(ours.counter(NATIVE)).isEqualTo(1);
     assertThat(ours.log.containing("Spillway plan"))
         .singleElement()
@@ -51,7 +51,7 @@ class ChoiceTest {
     conf.setUseNewMapper(newMapper);
     conf.setCombinerClass(OldZero.class);
     Outcome ours = assertSameAsStock(conf, FEW);
-    assertThat(values(ours)).containsOnly(0);
+    assertThat(intValues(ours)).containsOnly(0);
     assertThat(ours.counter(NATIVE)).isZero();
   }
 
@@ -75,7 +75,7 @@ class ChoiceTest {
     JobConf conf = job(combiner);
     conf.setCombinerKeyGroupingComparator(IgnoreLastDigit.class);
     Outcome ours = assertSameAsStock(conf, FEW);
-    assertThat(values(ours)).hasSize(20 * Combining.PARTITIONS);
+    assertThat(intValues(ours)).hasSize(20 * Combining.PARTITIONS);
     assertThat(ours.log.containing("then called back for each distinct key")).hasSize(1);
     assertSameTotals(conf, MANY, IgnoreLastDigit::groupOf);
   }
@@ -86,7 +86,7 @@ class ChoiceTest {
     JobConf conf = job(combiner);
     conf.setOutputKeyComparatorClass(IgnoreLastDigit.class);
     Outcome ours = assertSameTotals(conf, MANY, IgnoreLastDigit::groupOf);
-    assertThat(values(ours)).hasSize(2_000 * Combining.PARTITIONS);
+    assertThat(intValues(ours)).hasSize(2_000 * Combining.PARTITIONS);
     assertThat(ours.log.containing("then called back for each distinct key")).hasSize(1);
   }
 

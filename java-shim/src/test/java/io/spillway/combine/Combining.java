@@ -125,7 +125,7 @@ final class Combining {
     return totals;
   }
 
-  static int[] values(Outcome outcome) {
+  static int[] intValues(Outcome outcome) {
     return outcome.partitions.stream()
         .flatMap(List::stream)
         .mapToInt(record -> record.readValue(new IntWritable()).get())

@@ -2,8 +2,8 @@ package io.spillway.combine;
 
 import static io.spillway.combine.Combining.NATIVE;
 import static io.spillway.combine.Combining.assertSameAsStock;
+import static io.spillway.combine.Combining.intValues;
 import static io.spillway.combine.Combining.job;
-import static io.spillway.combine.Combining.values;
 import static io.spillway.combine.Combining.withMinSpills;
 import static io.spillway.combine.Combining.word;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -45,8 +45,8 @@ class ExactFoldsTest {
         };
     Outcome ours = Outcome.ofSpillway(conf, records);
     assertThat(ours.counter(NATIVE)).isEqualTo(1);
-    assertThat(Arrays.stream(values(ours)).asLongStream().sum()).isEqualTo(3_000_000_000L);
-    assertThat(values(ours)).hasSize(2);
+    assertThat(Arrays.stream(intValues(ours)).asLongStream().sum()).isEqualTo(3_000_000_000L);
+    assertThat(intValues(ours)).hasSize(2);
   }
 
   /** With many keys the sums fill up in the merge, and with few as the records arrive. */
@@ -90,7 +90,7 @@ class ExactFoldsTest {
         };
     Outcome ours = assertSameAsStock(withMinSpills(job(MaximumFromZero.class), minSpills), records);
     assertThat(ours.counter(NATIVE)).isEqualTo(1);
-    assertThat(values(ours)).startsWith(result);
+    assertThat(intValues(ours)).startsWith(result);
   }
 
   static class MaximumFromZero extends Combining.NewCombiner {

@@ -3,7 +3,7 @@ package io.spillway.combine;
 import static io.spillway.combine.Combining.NATIVE;
 import static io.spillway.combine.Combining.PARTITIONS;
 import static io.spillway.combine.Combining.assertSameAsStock;
-import static io.spillway.combine.Combining.values;
+import static io.spillway.combine.Combining.intValues;
 import static org.apache.hadoop.mapreduce.TaskCounter.COMBINE_INPUT_RECORDS;
 import static org.apache.hadoop.mapreduce.TaskCounter.COMBINE_OUTPUT_RECORDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -65,7 +65,7 @@ class OwnKeyFoldsTest {
           }
         };
     Outcome ours = Outcome.ofSpillway(job(combiner, Counted.class), records);
-    assertThat(values(ours)).hasSize(30).containsOnly(count / 30);
+    assertThat(intValues(ours)).hasSize(30).containsOnly(count / 30);
     assertThat(Counted.WRITES).hasValue(count + 30);
     assertThat(Counted.READS).hasValueLessThan(count / 2);
   }
@@ -74,7 +74,7 @@ class OwnKeyFoldsTest {
   @ValueSource(classes = {IntSumReducer.class, OldSum.class, KeepOne.class})
   void aComparatorThatNeverReturnsZeroKeepsRepeatsApart(Class<?> combiner) throws Exception {
     Outcome ours = assertSameRecords(job(combiner, NeverEqual.class), NeverEqual::new);
-    assertThat(values(ours)).hasSize(ONE_RUN);
+    assertThat(intValues(ours)).hasSize(ONE_RUN);
     assertThat(ours.counter(NATIVE)).isZero();
     assertThat(ours.log.containing("calls identical keys unequal")).hasSize(1);
   }
@@ -96,7 +96,7 @@ class OwnKeyFoldsTest {
   @ValueSource(classes = {IntSumReducer.class, OldSum.class})
   void oneKeyThatIsUnequalToItselfIsLeftUnfolded(Class<?> combiner) throws Exception {
     Outcome ours = assertSameRecords(job(combiner, OneUnequal.class), OneUnequal::new);
-    assertThat(values(ours).length).isBetween(DISTINCT + 10, DISTINCT + 100);
+    assertThat(intValues(ours).length).isBetween(DISTINCT + 10, DISTINCT + 100);
   }
 
   /** Which of the equal keys stands for its group depends on their order, which is free. */
@@ -106,9 +106,9 @@ class OwnKeyFoldsTest {
     JobConf conf = job(combiner, ByTens.class);
     for (int count : new int[] {ONE_RUN, FOUR_RUNS}) {
       Records records = records(count, ByTens::new);
-      assertThat(values(Outcome.ofSpillway(conf, records)))
+      assertThat(intValues(Outcome.ofSpillway(conf, records)))
           .hasSize(DISTINCT / 10 * PARTITIONS)
-          .isEqualTo(values(Outcome.ofStock(conf, records)));
+          .isEqualTo(intValues(Outcome.ofStock(conf, records)));
     }
   }
 

@@ -86,7 +86,7 @@ class RandomJobsTest {
           }
         };
     long total =
-        Arrays.stream(Combining.values(assertSameTotals(conf, records))).asLongStream().sum();
+        Arrays.stream(Combining.intValues(assertSameTotals(conf, records))).asLongStream().sum();
     assertThat(Math.abs(total) / distinct).isGreaterThan(Integer.MAX_VALUE);
   }
 }

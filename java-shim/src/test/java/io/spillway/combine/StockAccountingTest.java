@@ -6,8 +6,8 @@ import static io.spillway.combine.Combining.PER_SPILL;
 import static io.spillway.combine.Combining.assertSameAsStock;
 import static io.spillway.combine.Combining.assertSameTotals;
 import static io.spillway.combine.Combining.calledBack;
+import static io.spillway.combine.Combining.intValues;
 import static io.spillway.combine.Combining.job;
-import static io.spillway.combine.Combining.values;
 import static io.spillway.combine.Combining.withMinSpills;
 import static io.spillway.combine.Combining.word;
 import static io.spillway.combine.Combining.words;
@@ -57,7 +57,7 @@ class StockAccountingTest {
       throws Exception {
     JobConf conf = withMinSpills(job(AddsHundred.class), minSpills);
     Outcome ours = assertSameAsStock(conf, words((int) (spills * PER_SPILL), 50_000));
-    assertThat(Arrays.stream(values(ours)).map(value -> value / 100).distinct())
+    assertThat(Arrays.stream(intValues(ours)).map(value -> value / 100).distinct())
         .containsExactly(passes);
   }
 
@@ -69,7 +69,7 @@ class StockAccountingTest {
     JobConf conf = job(Counts.class);
     conf.setFloat(MRJobConfig.MAP_SORT_SPILL_PERCENT, spillPercent);
     Outcome ours = Outcome.ofSpillway(conf, words(records, 20_000));
-    assertThat(Arrays.stream(values(ours)).sum()).isEqualTo(records);
+    assertThat(Arrays.stream(intValues(ours)).sum()).isEqualTo(records);
   }
 
   /** The mean of means is not the mean, so a second run for a key would show. */
@@ -103,8 +103,8 @@ class StockAccountingTest {
   void noRunIsLongerThanStocks() throws Exception {
     Records same = repeat(10 * PER_SPILL, new IntWritable(1));
     JobConf conf = withMinSpills(job(Counts.class), NEVER);
-    int longest = Arrays.stream(values(Outcome.ofStock(conf, same))).max().getAsInt();
-    assertThat(Arrays.stream(values(Outcome.ofSpillway(conf, same))).max().getAsInt())
+    int longest = Arrays.stream(intValues(Outcome.ofStock(conf, same))).max().getAsInt();
+    assertThat(Arrays.stream(intValues(Outcome.ofSpillway(conf, same))).max().getAsInt())
         .isLessThanOrEqualTo(longest);
   }
 
@@ -167,7 +167,7 @@ class StockAccountingTest {
     Outcome ours = assertSameTotals(conf, words(records, records / 3));
     long in = ours.counter(COMBINE_INPUT_RECORDS);
     long out = ours.counter(COMBINE_OUTPUT_RECORDS);
-    long written = values(ours).length;
+    long written = intValues(ours).length;
     assertThat(ours.counter(MAP_OUTPUT_RECORDS)).isEqualTo(records);
     assertThat(in).isGreaterThanOrEqualTo(records);
     assertThat(in - out).as("records combined away").isEqualTo(records - written);

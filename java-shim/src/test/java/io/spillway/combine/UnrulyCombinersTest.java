@@ -4,8 +4,8 @@ import static io.spillway.combine.Combining.FEW;
 import static io.spillway.combine.Combining.MANY;
 import static io.spillway.combine.Combining.NATIVE;
 import static io.spillway.combine.Combining.assertSameAsStock;
+import static io.spillway.combine.Combining.intValues;
 import static io.spillway.combine.Combining.job;
-import static io.spillway.combine.Combining.values;
 import static io.spillway.combine.Combining.withMinSpills;
 import static org.apache.hadoop.mapreduce.TaskCounter.COMBINE_INPUT_RECORDS;
 import static org.apache.hadoop.mapreduce.TaskCounter.COMBINE_OUTPUT_RECORDS;
@@ -73,7 +73,7 @@ class UnrulyCombinersTest {
 
   @Test
   void aSecondLoopSeesNoValues() throws Exception {
-    assertThat(values(assertSameAsStock(job(LoopsTwice.class), MANY))).containsOnly(0);
+    assertThat(intValues(assertSameAsStock(job(LoopsTwice.class), MANY))).containsOnly(0);
   }
 
   @Test

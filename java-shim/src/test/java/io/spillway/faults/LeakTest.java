@@ -66,7 +66,7 @@ class LeakTest {
               numbered(size, 2, random -> new LongWritable(random.nextLong()))
                   .emit((key, serial, p) -> out.collect(key, value, p));
       try (MapRun run = MapRun.spillway(conf)) {
-        if (conf == jobs.get(jobs.size() - 1)) {
+        if (task % jobs.size() == jobs.size() - 1) {
           assertThatThrownBy(() -> run.finish(records)).hasStackTraceContaining("overflow");
         } else if (task % 3 == 0) {
           run.finish(records);

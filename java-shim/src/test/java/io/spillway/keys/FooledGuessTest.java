@@ -4,7 +4,6 @@ import static io.spillway.testing.Differential.assertAsModel;
 import static io.spillway.testing.Differential.assertSorted;
 import static io.spillway.testing.Samples.blobJob;
 import static io.spillway.testing.Samples.blobs;
-import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingLong;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -153,7 +152,7 @@ class FooledGuessTest {
   void anOversizedRecordMayBeTheRareOne() throws Exception {
     JobConf conf = blobJob(1);
     ScriptedComparator.install(
-        conf, comparing((LongWritable key) -> key.get() == 0 ? Long.MIN_VALUE : key.get()));
+        conf, comparingLong((LongWritable key) -> key.get() == 0 ? Long.MIN_VALUE : key.get()));
     Records rare = out -> out.collect(new LongWritable(0), new BytesWritable(new byte[2 << 20]), 0);
     assertAsModel(conf, blobs(50_000, 4, 1).then(rare).then(blobs(20_000, 4, 1)));
   }

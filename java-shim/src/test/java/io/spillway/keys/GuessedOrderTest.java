@@ -10,6 +10,9 @@ import static io.spillway.testing.Samples.pick;
 import static io.spillway.testing.Samples.word;
 import static io.spillway.testing.Samples.wordJob;
 import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingDouble;
+import static java.util.Comparator.comparingInt;
+import static java.util.Comparator.comparingLong;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.spillway.testing.Confs;
@@ -54,16 +57,16 @@ class GuessedOrderTest {
   private static final Map<String, Comparator<Composite>> FIELDS = new TreeMap<>();
 
   static {
-    FIELDS.put("int", comparing(key -> key.integer));
+    FIELDS.put("int", comparingInt(key -> key.integer));
     FIELDS.put("text", comparing(key -> key.text));
-    FIELDS.put("long", comparing(key -> key.wide));
+    FIELDS.put("long", comparingLong(key -> key.wide));
     FIELDS.put("utf", comparing(key -> key.utf));
-    FIELDS.put("float", comparing(key -> key.single));
-    FIELDS.put("double", comparing(key -> key.real));
+    FIELDS.put("float", comparingDouble(key -> key.single));
+    FIELDS.put("double", comparingDouble(key -> key.real));
     FIELDS.put("bytes", comparing(key -> key.blob));
-    FIELDS.put("vlong", comparing(key -> key.variable));
-    FIELDS.put("short", comparing(key -> key.narrow));
-    FIELDS.put("byte", comparing(key -> key.tiny));
+    FIELDS.put("vlong", comparingLong(key -> key.variable));
+    FIELDS.put("short", comparingInt(key -> key.narrow));
+    FIELDS.put("byte", comparingInt(key -> key.tiny));
     FIELDS.put("boolean", comparing(key -> key.flag));
   }
 
@@ -143,7 +146,7 @@ class GuessedOrderTest {
   @Test
   void identicalKeysKeepTheirTurnAmongKeysThatOnlyCompareEqual() throws Exception {
     JobConf conf = Confs.job(IntPair.class, BytesWritable.class, 1);
-    ScriptedComparator.install(conf, comparing(IntPair::getFirst));
+    ScriptedComparator.install(conf, comparingInt(IntPair::getFirst));
     assertAsModel(
         conf,
         out -> {

@@ -77,7 +77,7 @@ class MergeOrderTest {
 
   @Test
   void aGuessThatFailsMidwayHandsOverToTheComparator() throws Exception {
-    install(Comparator.comparing(key -> key < 600_000 ? key : key ^ 0x155));
+    install(Comparator.comparingLong(key -> key < 600_000 ? key : key ^ 0x155));
     try (MapOutputs maps = fourMaps()) {
       assertThat(assertAsStock(maps, false)).contains(IN_JAVA);
     }
@@ -87,7 +87,7 @@ class MergeOrderTest {
   @Test
   void aKeyThatHoldsItsRunBackIsFoundAtTheRunsHead() throws Exception {
     long odd = 5_000_000;
-    install(Comparator.comparing(key -> key == odd ? 700_000 : key));
+    install(Comparator.comparingLong(key -> key == odd ? 700_000 : key));
     Records oddKey = out -> out.collect(new LongWritable(odd), new BytesWritable(), 0);
     try (MapOutputs maps = fourMaps().addSorted(keys(9000, 1_000_000).then(oddKey))) {
       assertThat(assertAsStock(maps, false)).contains(IN_JAVA);
@@ -96,7 +96,7 @@ class MergeOrderTest {
 
   @Test
   void anOrderThatNoGuessFitsIsMergedByTheComparator() throws Exception {
-    install(Comparator.comparing(Long::reverse));
+    install(Comparator.comparingLong(Long::reverse));
     try (MapOutputs maps = fourMaps()) {
       assertThat(assertAsStock(maps, false)).contains(IN_JAVA);
     }

@@ -205,7 +205,7 @@ class ShuffleMemoryTest {
           JobConf conf = Samples.blobJob(1);
           conf.setLong(MRJobConfig.REDUCE_MEMORY_TOTAL_BYTES, 200 << 20);
           ScriptedComparator.<LongWritable>install(
-              conf, Comparator.comparing(key -> Long.reverse(key.get())));
+              conf, Comparator.comparingLong(key -> Long.reverse(key.get())));
           try (MapOutputs maps = new MapOutputs(conf).addSorted(ascending(2500, 0));
               ReduceRun run = ReduceRun.spillway(maps)) {
             byte[] segment = Files.readAllBytes(maps.files.get(0).toPath());

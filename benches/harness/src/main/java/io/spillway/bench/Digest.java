@@ -94,7 +94,8 @@ final class Digest {
     return ((Combiners.Tally) value).count;
   }
 
-  @SuppressWarnings("ByteBufferBackingArray") // Each view wraps a whole array.
+  // Each view wraps a whole array, and only that very array can use it again.
+  @SuppressWarnings({"ByteBufferBackingArray", "ReferenceEquality"})
   private static ByteBuffer view(ByteBuffer last, DataInputBuffer bytes) {
     return last.array() == bytes.getData() ? last : ByteBuffer.wrap(bytes.getData());
   }
