@@ -8,7 +8,6 @@ use std::cmp::Reverse;
 use super::candidates::{Candidate, LONG_FIELD, Slot, candidates};
 use super::evidence::{Evidence, Judge, Trial};
 use crate::order::{Field, Order, Term};
-use crate::record::Padded;
 
 /// An order over `layout` that agrees with all evidence, if one is found within the limit.
 pub fn fit(
