@@ -8,13 +8,24 @@
   <version>1</version>
   <packaging>pom</packaging>
 
+  <!-- Gives Hadoop's libraries the versions that it ships, where Maven would take the nearest. -->
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>org.apache.hadoop</groupId>
+        <artifactId>hadoop-project</artifactId>
+        <version>${hadoop.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
-    <!-- Hadoop 3.3 brings in this second binding; test scope keeps it off the class path. -->
     <dependency>
       <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-log4j12</artifactId>
-      <version>1.7.25</version>
-      <scope>test</scope>
+      <artifactId>slf4j-reload4j</artifactId>
+      <version>1.7.36</version>
     </dependency>
     <dependency>
       <groupId>org.apache.hadoop</groupId>
