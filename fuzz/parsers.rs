@@ -1,4 +1,4 @@
-//! `cargo +nightly fuzz run parsers`. The first byte chooses the parser.
+//! `cargo fuzz run --sanitizer none parsers`. The first byte chooses the parser.
 
 #![no_main]
 
